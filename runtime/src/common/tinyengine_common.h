@@ -1,0 +1,24 @@
+/* What every part of the runtime uses. Internal: only generated code calls the runtime. */
+#ifndef TINYENGINE_COMMON_H
+#define TINYENGINE_COMMON_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* How a window slides along a row. */
+typedef struct {
+    int32_t taps, stride, dilation;
+    int32_t pad;     /* positions of padding before the first input */
+    int32_t inputs;  /* width of an input row, in pixels */
+    int32_t outputs; /* width of an output row */
+} tinyengine_axis;
+
+static inline int32_t tinyengine_min(int32_t a, int32_t b) { return a < b ? a : b; }
+static inline int32_t tinyengine_max(int32_t a, int32_t b) { return a > b ? a : b; }
+
+static inline int32_t tinyengine_clamp(int32_t value, int32_t low, int32_t high)
+{
+    return tinyengine_min(tinyengine_max(value, low), high);
+}
+
+#endif

@@ -1,0 +1,1 @@
+"""The tinyengine compiler. Its public surface is the command line; these modules are internal."""

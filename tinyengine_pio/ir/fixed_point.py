@@ -1,0 +1,63 @@
+"""TFLite Micro's integer arithmetic, on NumPy arrays of int64."""
+
+import math
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Array, Op, Tensor
+
+ACTIVATION_BOUNDS = {
+    "NONE": (-math.inf, math.inf),
+    "RELU": (0.0, math.inf),
+    "RELU6": (0.0, 6.0),
+    "RELU_N1_TO_1": (-1.0, 1.0),
+}
+
+
+def round_half_away(value: float) -> int:
+    whole = math.trunc(value)
+    return whole + (int(math.copysign(1, value)) if abs(value - whole) >= 0.5 else 0)
+
+
+def quantize_multiplier(real: float) -> tuple[int, int]:
+    """(multiplier, shift) with real = multiplier * 2**(shift - 31)."""
+    fraction, shift = math.frexp(real)
+    multiplier = round_half_away(fraction * 2**31)
+    if multiplier == 2**31:
+        multiplier, shift = 2**30, shift + 1
+    return (0, 0) if shift < -31 else (multiplier, shift)
+
+
+def rescale(values: Array, multiplier: Array | int, shift: Array | int) -> Array:
+    """values * multiplier * 2**(shift - 31), rounded twice as the reference kernels do."""
+    left, right = np.maximum(shift, 0).astype(np.int64), np.maximum(np.negative(shift), 0).astype(np.int64)
+    shifted = (np.asarray(values, np.int64) << left).astype(np.int32).astype(np.int64)
+    high = (shifted * multiplier + 2**30) >> 31
+    result: Array = (2 * high + (1 << right) - (high < 0)) >> (right + 1)
+    return result
+
+
+def activation_range(activation: str, output: Tensor) -> tuple[int, int]:
+    """The least and greatest quantised value that a fused activation lets through."""
+    limits = np.iinfo(output.dtype)
+
+    def quantized(bound: float) -> int:
+        steps = float(np.clip(np.float32(bound) / np.float32(output.scale), -(2**20), 2**20))
+        return min(max(output.zero_point + round_half_away(steps), int(limits.min)), int(limits.max))
+
+    low, high = ACTIVATION_BOUNDS[activation]
+    return quantized(low), quantized(high)
+
+
+def channel_multipliers(op: Op) -> tuple[Array, Array]:
+    """The multiplier and shift of each output channel of a convolution or dense layer."""
+    source, weights = op.inputs[:2]
+    assert weights.quantization
+    scales = weights.quantization.scales
+    if op.kind == "FULLY_CONNECTED" and len(scales) == 1:  # only here is the product rounded to float32
+        products = [float(np.float32(source.scale) * np.float32(scales[0]))]
+    else:
+        products = [source.scale * scale for scale in scales]
+    pairs = np.array([quantize_multiplier(product / op.output.scale) for product in products], np.int64)
+    pairs = np.broadcast_to(pairs, (op.output.shape[-1], 2))
+    return pairs[:, 0], pairs[:, 1]

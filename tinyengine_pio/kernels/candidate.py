@@ -1,0 +1,118 @@
+"""The interface between kernels, the planner and the emitter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from tinyengine_pio.ir.graph import Array, Axis, Op
+from tinyengine_pio.targets import Isa, Target
+
+Rule = Callable[[Op], str | None]
+"""One condition of a kernel. Its docstring states the condition; it returns what breaks it, or None."""
+
+Field = int | float | str | Iterable["Field"] | Mapping[str, "Field"]
+"""A C initialiser: a number, an expression, or a braced list of them."""
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A part of the C runtime: tinyengine_NAME.h, and the .c file beside it if there is one."""
+
+    name: str
+    flash: int  # about what it links to on a Cortex-M4 at -Os
+
+
+@dataclass(frozen=True)
+class Routine:
+    """A generated assembly function. Equal ones are emitted once for all layers and models."""
+
+    name: str  # the emitter adds a prefix, and a suffix that tells routines of one name apart
+    prototype: str  # a C function type that a runtime header declares
+    text: str
+    flash: int
+
+
+class Site(Protocol):
+    """Where a layer runs. It gives a kernel C expressions for its operands, and keeps its constants."""
+
+    @property
+    def scratch(self) -> str:
+        """A `void *` to the candidate's scratch bytes, aligned for a pointer."""
+
+    @property
+    def carry(self) -> str:
+        """A `void *` to the bytes that a reduction by rows keeps from one row to the next."""
+
+    @property
+    def y(self) -> str:
+        """By rows, the index of the row in hand."""
+
+    def input(self, position: int = 0) -> str:
+        """A typed pointer to an operand, or NULL if it is absent. For one that is read by rows: to its row."""
+
+    def rows(self, position: int = 0) -> str:
+        """By rows, a `const void *const *` to the operand's row for each tap of the window."""
+
+    def output(self, position: int = 0) -> str:
+        """A typed pointer to a result; by rows, to its row, except in a reduction."""
+
+    def array(self, label: str, values: Array) -> str:
+        """The name of a word-aligned constant array. Equal arrays are stored once."""
+
+    def struct(self, c_type: str, **fields: Field) -> str:
+        """The address of a constant structure."""
+
+    def routine(self, routine: Routine) -> str:
+        """The name of an assembly function."""
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Says that a candidate computes one output row a call, from pointers to input rows.
+
+    The planner can then run it in place, or fuse it with its neighbours through rolling buffers.
+    """
+
+    axis: Axis = Axis()
+    operands: tuple[int, ...] = (0,)  # those that are read by rows; the others are read whole
+    table: bool = False  # it calls Site.rows, not Site.input
+    pad_value: int | None = None  # padded rows point to a row of this element value; if None, they are NULL
+    in_place: bool = False  # the output row may start where an input row does
+    carry: int = 0  # above 0 it is a reduction, called for each input row, that keeps this many bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One way to compute an operator, with its costs."""
+
+    name: str
+    emit: Callable[[Site], str]  # C statements
+    cycles: int  # estimated for the whole operator: modelled cycles on a Cortex-M4, instructions on other cores
+    flash: int = 0  # constants that are this layer's alone
+    units: tuple[Unit, ...] = ()
+    routines: tuple[Routine, ...] = ()
+    shared: Mapping[Hashable, int] = field(default_factory=dict)  # bytes of constants that other layers may use too
+    scratch: int = 0
+    rows: Rows | None = None  # None if one call computes the whole output
+    lead: Mapping[int, int] = field(default_factory=dict)
+    """For a whole output: the operands that it may overlap, each with how many bytes before it it must start."""
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A family of candidates. Refusals, the report and the operator table all derive from this."""
+
+    name: str
+    operators: tuple[str, ...]
+    rules: tuple[Rule, ...]  # checked in order, so each may rely on those before it
+    offer: Callable[[Op, Target], Iterable[Candidate]]
+    isas: tuple[Isa, ...] = ()  # none for portable C, which runs everywhere and is the reference back end
+
+    def objection(self, op: Op) -> str | None:
+        """Why it cannot compute the operator, or None if it can."""
+        for rule in self.rules:
+            if found := rule(op):
+                return f"{found}; needs: {(rule.__doc__ or '').strip().rstrip('.')}"
+        return None
