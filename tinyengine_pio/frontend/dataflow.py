@@ -1,0 +1,37 @@
+"""Checks that a graph's operators can run in the order given."""
+
+from tinyengine_pio.errors import ModelError
+from tinyengine_pio.frontend.schema import damaged
+from tinyengine_pio.frontend.tensors import describe
+from tinyengine_pio.ir.graph import Graph, Tensor
+
+
+def check_dataflow(graph: Graph) -> None:
+    """Every tensor is written once, before it is read. That also rules out cycles."""
+    written = set(graph.state)
+
+    def write(tensor: Tensor, writer: object) -> None:
+        label = describe(tensor.index, tensor.name)
+        if not tensor.size:
+            raise ModelError(f"{label} has the empty shape {list(tensor.shape)}; convert with a fixed input shape")
+        if tensor.is_constant:
+            raise damaged(f"{label} is a constant, but is written by {writer}")
+        if tensor in written:
+            raise damaged(f"{label} is written twice, the second time by {writer}")
+        written.add(tensor)
+
+    def read(tensor: Tensor, reader: object) -> None:
+        if not tensor.is_constant and tensor not in written:
+            raise damaged(f"{describe(tensor.index, tensor.name)} is read by {reader} before anything writes it")
+
+    if not graph.outputs:
+        raise damaged("the model has no outputs")
+    for tensor in graph.inputs:
+        write(tensor, "the model's caller")
+    for op in graph.ops:
+        for tensor in op.inputs:
+            read(tensor, op)
+        for tensor in op.outputs:
+            write(tensor, op)
+    for tensor in graph.outputs:
+        read(tensor, "the model's caller")

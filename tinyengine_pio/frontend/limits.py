@@ -1,0 +1,27 @@
+"""Bounds far above real use, past which a model is refused rather than read slowly."""
+
+from tinyengine_pio.errors import ModelError
+
+MAX_FILE_BYTES = 128 << 20
+MAX_TENSOR_BYTES = 128 << 20
+MAX_RANK = 8
+MAX_OPERATORS = 10_000
+MAX_TENSORS = 40_000
+MAX_OPERANDS = 200_000
+MAX_METADATA = 8 << 20
+
+
+def check_limit(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise ModelError(f"{count:,} {what} exceed the limit of {limit:,}; use a smaller model or convert it again")
+
+
+class Allowance:
+    """A limit on a running total. Any number of tables can point to one long list, so the file's size is no bound."""
+
+    def __init__(self, limit: int, what: str) -> None:
+        self._limit, self._what, self._spent = limit, what, 0
+
+    def spend(self, count: int) -> None:
+        self._spent += count
+        check_limit(self._spent, self._limit, self._what)

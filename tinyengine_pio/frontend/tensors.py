@@ -1,0 +1,123 @@
+"""Reads and checks tensors. Only those that the graph uses are looked at."""
+
+import math
+from typing import Any
+
+import numpy as np
+import tflite
+
+from tinyengine_pio.errors import ModelError, UnsupportedError
+from tinyengine_pio.frontend.limits import MAX_RANK, MAX_TENSOR_BYTES, MAX_TENSORS, Allowance, check_limit
+from tinyengine_pio.frontend.schema import checked_index, damaged, enum_name, outside_bytes, text, vector
+from tinyengine_pio.ir.graph import Array, Quantization, Tensor
+
+_NUMPY_TYPES = "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 float32 float64"
+_DTYPES: dict[str, np.dtype[Any]] = {
+    **{name.upper(): np.dtype(name) for name in _NUMPY_TYPES.split()},
+    "INT4": np.dtype("int8"),  # constants only, unpacked
+    "RESOURCE": np.dtype("int32"),  # a variable's handle
+}
+_RECALIBRATE = "convert the model again with a representative dataset"
+
+
+class TensorReader:
+    """Gives the one Tensor for each index of a subgraph, and collects the variables among them."""
+
+    def __init__(self, content: bytes, model: Any, subgraph: Any, metadata: Allowance) -> None:
+        self._content, self._model, self._subgraph, self._metadata = content, model, subgraph, metadata
+        self._unpacked = Allowance(MAX_TENSOR_BYTES, "int4 weights")
+        self._tensors: dict[int, Tensor] = {}
+        self.state: dict[Tensor, Array] = {}
+        check_limit(subgraph.TensorsLength(), MAX_TENSORS, "tensors")
+
+    def __getitem__(self, index: int) -> Tensor:
+        if index not in self._tensors:
+            self._tensors[index] = self._read(checked_index(index, self._subgraph.TensorsLength(), "tensor"))
+        return self._tensors[index]
+
+    def _read(self, index: int) -> Tensor:
+        table = self._subgraph.Tensors(index)
+        name = text(table.Name())
+        self._metadata.spend(len(name))
+        label = describe(index, name)
+        type_name = enum_name(tflite.TensorType, table.Type())
+        if type_name not in _DTYPES:
+            raise UnsupportedError(f"{label} has the unsupported type {type_name}; convert the model to int8")
+        if table.Sparsity() is not None:
+            raise UnsupportedError(f"{label} is sparse; convert the model without EXPERIMENTAL_SPARSITY")
+        dtype, shape = _DTYPES[type_name], _shape(table, label)
+        check_limit(math.prod(max(n, 1) for n in shape) * dtype.itemsize, MAX_TENSOR_BYTES, f"bytes in {label}")
+        quantization = self._quantization(table.Quantization(), shape, dtype, label)
+        data = None if table.IsVariable() else self._constant(table.Buffer(), shape, type_name, label)
+        if data is None and type_name == "INT4":
+            raise UnsupportedError(f"{label} is an INT4 activation; convert the model with int8 activations")
+        tensor = Tensor(name, shape, dtype, quantization, data, index)
+        if table.IsVariable():
+            # TFLite Micro ignores a variable's buffer, and starts only int8 ones at their zero point.
+            self.state[tensor] = np.broadcast_to(np.array(tensor.zero_point if dtype == np.int8 else 0, dtype), shape)
+        return tensor
+
+    def _constant(self, buffer_index: int, shape: tuple[int, ...], type_name: str, label: str) -> Array | None:
+        raw, count, dtype = self._buffer(buffer_index), math.prod(shape), _DTYPES[type_name]
+        if count and not raw.size:
+            return None
+        expected = (count + 1) // 2 if type_name == "INT4" else count * dtype.itemsize
+        if raw.size != expected:
+            raise damaged(f"{label} has {raw.size} bytes of data, but {type_name}{list(shape)} takes {expected}")
+        if type_name == "INT4":
+            self._unpacked.spend(count)
+            raw = np.stack([(raw << 4).view(np.int8) >> 4, raw.view(np.int8) >> 4], axis=1).ravel()[:count]
+        return raw.view(dtype).reshape(shape)
+
+    def _buffer(self, index: int) -> Array:
+        if index == 0 and not self._model.BuffersLength():
+            return np.zeros(0, np.uint8)
+        buffer = self._model.Buffers(checked_index(index, self._model.BuffersLength(), "buffer"))
+        if buffer.Offset() > 1:  # 1 is the converter's placeholder
+            return outside_bytes(self._content, buffer.Offset(), buffer.Size())
+        return vector(buffer, "Data")
+
+    def _quantization(
+        self, table: Any, shape: tuple[int, ...], dtype: np.dtype[Any], label: str
+    ) -> Quantization | None:
+        if table is None or dtype.kind not in "iu":
+            return None
+        if table.DetailsType():
+            raise UnsupportedError(f"{label} has block-wise or custom quantisation; quantise it per channel")
+        scales, zero_points = vector(table, "Scale"), vector(table, "ZeroPoint")
+        if not scales.size:
+            return None
+        self._metadata.spend(scales.size)
+        if zero_points.size not in (0, 1, scales.size):
+            raise damaged(f"{label} has {scales.size} scales but {zero_points.size} zero points")
+        zero_points = np.broadcast_to(zero_points if zero_points.size else 0, scales.shape)
+        # Older converters gave a bias the axis of its weights, which TFLite Micro ignores.
+        axis = table.QuantizedDimension() if scales.size > 1 and len(shape) > 1 else 0
+        if scales.size > 1 and not (0 <= axis < len(shape) and shape[axis] == scales.size):
+            raise damaged(f"{label} has {scales.size} scales along axis {axis} of its shape {list(shape)}")
+        _check_values(scales, zero_points, dtype, label)
+        return Quantization(tuple(scales.tolist()), tuple(zero_points.tolist()), axis)
+
+
+def describe(index: int | None, name: str) -> str:
+    return f"tensor {index} ({name[:80]!r})"
+
+
+def _shape(table: Any, label: str) -> tuple[int, ...]:
+    check_limit(table.ShapeLength(), MAX_RANK, f"dimensions of {label}")
+    shape: list[int] = vector(table, "Shape").tolist()
+    if shape[:1] == [-1]:
+        shape[0] = 1
+    if min(shape, default=0) < 0:
+        raise ModelError(f"{label} has the dynamic shape {shape}; convert the model with a fixed input shape")
+    return tuple(shape)
+
+
+def _check_values(scales: Array, zero_points: Array, dtype: np.dtype[Any], label: str) -> None:
+    wrong = scales[~(np.isfinite(scales) & (scales > 0))]
+    if wrong.size:
+        raise ModelError(f"{label} has the scale {wrong[0]!s}, which must be positive and finite; {_RECALIBRATE}")
+    limits = np.iinfo(dtype)
+    for zero_point in (int(zero_points.min()), int(zero_points.max())):
+        if not limits.min <= zero_point <= limits.max:
+            raise ModelError(f"{label} has the zero point {zero_point}, outside the range of {dtype}; {_RECALIBRATE}")
