@@ -13,7 +13,7 @@ from tinyengine_pio.frontend import limits
 from tinyengine_pio.frontend.attributes import read_attributes
 from tinyengine_pio.frontend.dataflow import check_dataflow
 from tinyengine_pio.frontend.model_file import read_flatbuffer
-from tinyengine_pio.frontend.schema import checked_index, damaged, enum_name, outside_bytes, text, vector
+from tinyengine_pio.frontend.schema import checked_index, damaged, operator_kind, outside_bytes, text, vector
 from tinyengine_pio.frontend.tensors import TensorReader
 from tinyengine_pio.frontend.windows import WINDOWED, resolve_window
 from tinyengine_pio.ir.graph import Graph, Op
@@ -79,7 +79,7 @@ class _GraphReader:
         table = self._subgraph.Operators(index)
         code_index = checked_index(table.OpcodeIndex(), self._model.OperatorCodesLength(), "operator code")
         code = self._model.OperatorCodes(code_index)
-        kind = enum_name(tflite.BuiltinOperator, code.BuiltinCode())
+        kind = operator_kind(code)
         attrs = self._custom(table, code) if kind == "CUSTOM" else read_attributes(table, kind, self._metadata)
         activation = attrs.pop("fused_activation_function", "NONE")
         operands = tuple(None if i == _ABSENT else self._tensors[i] for i in self._indices(table, "Inputs"))

@@ -4,9 +4,13 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import tflite
+from flatbuffers.number_types import Int32Flags
 
 from tinyengine_pio.errors import ModelError
 from tinyengine_pio.ir.graph import Array
+
+_BUILTIN_CODE_SLOT = 10
 
 
 def damaged(cause: str) -> ModelError:
@@ -21,6 +25,12 @@ def enum_names(enumeration: type) -> dict[int, str]:
 def enum_name(enumeration: type, value: int) -> str:
     """A value that is newer than the schema gets a name too, so that a refusal can show it."""
     return enum_names(enumeration).get(value, f"UNKNOWN_{value}")
+
+
+def operator_kind(code: Any) -> str:
+    """TFLite takes the greater of two fields. The package's accessor reads ADD if only the newer one is set."""
+    newer = code._tab.GetSlot(_BUILTIN_CODE_SLOT, 0, Int32Flags)
+    return enum_name(tflite.BuiltinOperator, max(newer, code.DeprecatedBuiltinCode()))
 
 
 def vector(table: Any, field: str) -> Array:
