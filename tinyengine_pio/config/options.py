@@ -18,3 +18,4 @@ class BuildOptions:
     models: tuple[ModelOptions, ...]
     ram: int | None = None
     flash: int | None = None
+    files: tuple[Path, ...] = ()  # every configuration file that was read

@@ -1,0 +1,62 @@
+"""Combines the file and the settings into the options of each model, and names the models."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from tinyengine_pio.config.keys import BUILD_KEYS, MODEL_KEYS
+from tinyengine_pio.config.options import BuildOptions, ModelOptions
+from tinyengine_pio.config.sources import Assignment, KeyPath, read_file, read_settings
+from tinyengine_pio.config.values import suggestion, to_identifier
+from tinyengine_pio.errors import OptionError
+
+
+def load_options(models: Sequence[Path], config: Path | None, settings: Sequence[str]) -> BuildOptions:
+    """Settings go over the file. Within either, a model's own options go over those for all models."""
+    if not models:
+        raise OptionError("no model is given; name a .tflite file")
+    sources = [read_file(config) if config else [], read_settings(settings)]
+    assignments = [each for source in sources for each in sorted(source, key=lambda each: each.path[0] == "models")]
+    for assignment in assignments:
+        _check_applies(assignment, [path.stem for path in models])
+    model_options = tuple(_model_options(path, assignments) for path in models)
+    _check_distinct(model_options)
+    shared = _nested((each.path, each.value) for each in assignments if each.path[0] in BUILD_KEYS)
+    return BuildOptions(model_options, files=(config,) if config else (), **shared)
+
+
+def _check_applies(assignment: Assignment, stems: Sequence[str]) -> None:
+    path, place = assignment.path, assignment.place
+    if path == ("name",) and len(stems) > 1:
+        raise OptionError(f"{place}: one name cannot serve {len(stems)} models; set models.{stems[0]}.name instead")
+    if path[0] == "models" and path[1] not in stems:
+        raise OptionError(f"{place}: no model's file has the stem {path[1]!r}; {suggestion(path[1], stems)}")
+
+
+def _model_options(path: Path, assignments: Sequence[Assignment]) -> ModelOptions:
+    own = ("models", path.stem)
+    values = [(each.path[2:] if each.path[:2] == own else each.path, each.value) for each in assignments]
+    fields = _nested((key, value) for key, value in values if key[0] in MODEL_KEYS)
+    fields.setdefault("name", to_identifier(path.stem))
+    return ModelOptions(path, **fields)
+
+
+def _nested(values: Iterable[tuple[KeyPath, object]]) -> dict[str, Any]:
+    """Mappings within mappings, in which later values replace earlier ones."""
+    root: dict[str, Any] = {}
+    for path, value in values:
+        mapping = root
+        for key in path[:-1]:
+            mapping = mapping.setdefault(key, {})
+        mapping[path[-1]] = value
+    return root
+
+
+def _check_distinct(models: Sequence[ModelOptions]) -> None:
+    by_macro: dict[str, ModelOptions] = {}
+    for model in models:
+        other = by_macro.setdefault(model.name.upper(), model)
+        if other is not model:
+            same_stem = other.path.stem == model.path.stem
+            cure = "list each once, or rename one file" if same_stem else f"set models.{model.path.stem}.name"
+            raise OptionError(f"{other.path} and {model.path} would share the names TE_{model.name.upper()}_*; {cure}")

@@ -1,0 +1,124 @@
+"""Reads a YAML file, or KEY=VALUE settings, into checked values.
+
+YAML is read as nodes, not as Python values. So every scalar stays the text that was typed (`off` is no boolean, and
+the stem `007` no number), repeated keys are seen, and errors have line numbers.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from tinyengine_pio.config.keys import ALL_KEYS, Form, Named
+from tinyengine_pio.config.values import suggestion
+from tinyengine_pio.errors import OptionError
+
+KeyPath = tuple[str, ...]
+_NULLS = ("", "~", "null")
+
+
+@dataclass(frozen=True)
+class Assignment:
+    path: KeyPath  # such as ("models", "kws", "io")
+    value: object
+    place: str  # where it was written, for messages
+
+
+def read_file(path: Path) -> list[Assignment]:
+    try:
+        root = yaml.compose(path.read_bytes(), yaml.BaseLoader)
+    except OSError as error:
+        raise OptionError(f"{path}: cannot be read ({error.strerror}); check the configuration file's path") from None
+    except yaml.MarkedYAMLError as error:
+        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
+        cure = "write `key: value` lines, indented with spaces, not tabs"
+        raise OptionError(f"{path}{line}: not valid YAML ({error.problem}); {cure}") from None
+    except (yaml.YAMLError, RecursionError):
+        raise OptionError(f"{path}: not YAML text in UTF-8 or UTF-16; save it as UTF-8") from None
+    return _without_repeats(list(_walk(root, ALL_KEYS, (), path, f"{path}:1"))) if root else []
+
+
+def read_settings(settings: Sequence[str]) -> list[Assignment]:
+    assignments: list[Assignment] = []
+    for setting in filter(None, map(str.strip, settings)):
+        place = f"setting {setting!r}"
+        key, equals, text = map(str.strip, setting.partition("="))
+        if not equals:
+            raise OptionError(f"{place}: write it as KEY=VALUE, such as ram=48K")
+        if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
+            text = text[1:-1]
+        path, form = _follow(key, ALL_KEYS, (), place)
+        if isinstance(form, Mapping) and "." in path[-1]:  # what was taken for the end of a name is a wrong key
+            name, _, last = path[-1].rpartition(".")
+            raise _unknown_key(last, form, (*path[:-1], name), place)
+        if not callable(form):
+            raise OptionError(f"{place}: {key} is a mapping; reach into it with dots, as in models.kws.io=int8")
+        assignments.append(_assign(path, form, text, place))
+    return _without_repeats(assignments)
+
+
+def _walk(node: yaml.Node, form: Form, path: KeyPath, file: Path, place: str) -> Iterator[Assignment]:
+    if callable(form):
+        if not isinstance(node, yaml.ScalarNode):
+            raise OptionError(f"{place}: {'.'.join(path)} takes one value, not a list or a mapping")
+        yield _assign(path, form, node.value.strip(), place)
+        return
+    if isinstance(node, yaml.ScalarNode) and node.value.lower() in _NULLS:
+        return
+    if not isinstance(node, yaml.MappingNode):
+        found = repr(node.value[:40]) if isinstance(node, yaml.ScalarNode) else "a list"
+        holder = ".".join(path) or "the file"
+        raise OptionError(f"{place}: {holder} holds {found}; write `key: value` lines, with a space after the colon")
+    seen: dict[str, int] = {}
+    for key, value in node.value:
+        line = key.start_mark.line + 1
+        place = f"{file}:{line}"
+        if not isinstance(key, yaml.ScalarNode):
+            raise OptionError(f"{place}: a key is a list or a mapping; write `key: value` lines")
+        if key.value in seen:
+            raise OptionError(f"{place}: {key.value!r} is repeated from line {seen[key.value]}; keep one")
+        seen[key.value] = line
+        inner_path, inner_form = _follow(key.value, form, path, place)
+        yield from _walk(value, inner_form, inner_path, file, place)
+
+
+def _follow(key: str, form: Form, path: KeyPath, place: str) -> tuple[KeyPath, Form]:
+    """Where a key leads, which may be several mappings deep if it has dots."""
+    parts = key.split(".")
+    while parts:
+        if isinstance(form, Named):
+            # A name may have dots of its own, so it runs up to the first part that is an option.
+            end = next((i for i in range(1, len(parts)) if parts[i] in form.keys), len(parts))
+            path, form, parts = (*path, ".".join(parts[:end])), form.keys, parts[end:]
+        elif callable(form):
+            raise OptionError(f"{place}: {'.'.join(path)} takes one value, and has no {parts[0]!r} in it")
+        elif parts[0] in form:
+            path, form, parts = (*path, parts[0]), form[parts[0]], parts[1:]
+        else:
+            raise _unknown_key(parts[0], form, path, place)
+    return path, form
+
+
+def _unknown_key(key: str, known: Mapping[str, Form], path: KeyPath, place: str) -> OptionError:
+    if path and key in ALL_KEYS:
+        return OptionError(f"{place}: {key!r} cannot be under {'.'.join(path)}; move it to the top level")
+    return OptionError(f"{place}: unknown option {key!r}; {suggestion(key, known)}")
+
+
+def _assign(path: KeyPath, parse: Callable[[str], object], text: str, place: str) -> Assignment:
+    try:
+        return Assignment(path, parse(text), place)
+    except ValueError as error:
+        problem = f"cannot be {text!r}" if text else "has no value"
+        raise OptionError(f"{place}: {'.'.join(path)} {problem}; {error}") from None
+
+
+def _without_repeats(assignments: list[Assignment]) -> list[Assignment]:
+    first: dict[KeyPath, Assignment] = {}
+    for assignment in assignments:
+        earlier = first.setdefault(assignment.path, assignment)
+        if earlier is not assignment:
+            key = ".".join(assignment.path)
+            raise OptionError(f"{assignment.place}: {key!r} is repeated from {earlier.place}; keep one")
+    return assignments
