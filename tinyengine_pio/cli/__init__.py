@@ -1,0 +1,5 @@
+"""The `tinyengine` command."""
+
+from tinyengine_pio.cli.command import main
+
+__all__ = ["main"]
