@@ -1,0 +1,1 @@
+"""What the tests share: model builders, reference interpreters, and firmware that runs compiled models."""

@@ -1,0 +1,150 @@
+"""Compiles models, runs them, and compares their outputs with an oracle's.
+
+    report = assert_exact({"3x3 stride 2": data, "1x1": other}, "cortex-m4", ["backend=reference"])
+
+All the models of a call share one compile and one firmware, so pass dozens at a time. The failure lists every case that
+went wrong. A model is called by its label, made into a lower-case C identifier by `c_name`.
+
+Each model runs its records in order, is reset, and runs the first two again; the arena is poisoned before each. On
+"host" it runs under AddressSanitizer and UBSan. On the other `CPUS` it runs in QEMU, between guard bytes, with its
+stack measured. Warnings are errors. Integers must be equal; floats may differ by `tolerance` times the largest value.
+"""
+
+import re
+import struct
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import image
+from support.edits import with_int8_edges
+from support.oracle import records_for
+from support.oracle import run as run_oracle
+from support.toolchain import CPUS, generate
+
+__all__ = ["CPUS", "Case", "assert_exact", "c_name"]
+
+MAX_STACK = 512
+OUTCOME = struct.Struct("<iII")  # as in harness.h
+
+
+@dataclass(frozen=True)
+class Case:
+    """Stands in for a model's bytes where the defaults do not suit it."""
+
+    model: bytes
+    records: list | None = None  # each is an array for each input
+    oracle: str | None = None
+    constant_output: bool = False  # otherwise an output that ignores the input fails, since a match shows little
+
+
+@dataclass(frozen=True)
+class _Script:
+    """What one model is given, and what it must give back."""
+
+    label: str
+    inputs: list
+    outputs: list
+    reset_at: int
+    keeps_inputs: bool
+
+    def expected(self, record):
+        arrays = {f"output {i}": array for i, array in enumerate(self.outputs[record])}
+        return arrays | {f"kept input {i}": array for i, array in enumerate(self.inputs[record]) if self.keeps_inputs}
+
+
+def c_name(label):
+    name = re.sub(r"[^a-z0-9]+", "_", label.lower()).strip("_")
+    return name if name[0].isalpha() else f"m{name}"
+
+
+def assert_exact(models, cpu, options=(), *, oracle="tflite-micro", cflags=(), tolerance=1e-4, folder=None):
+    """Checks {label: bytes or Case} on `cpu`, and returns report.json.
+
+    `options` are KEY=VALUE strings; `io=int8` and `keep_inputs=true` also change what is checked. `oracle` is
+    "tflite-micro" or "litert". `cflags` come after the defaults, and so override them. Give a `folder` to keep the
+    generated code (in out/) and the firmware (image.elf).
+    """
+    __tracebackhide__ = True
+    cases = {label: model if isinstance(model, Case) else Case(model) for label, model in models.items()}
+    names = [c_name(label) for label in cases]
+    assert len(set(names)) == len(names) > 0, "needs models, with labels that differ as C identifiers"
+    scripts = [_script(label, case, options, oracle) for label, case in cases.items()]
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(folder or temporary)
+        report = generate(folder, {c_name(label): case.model for label, case in cases.items()}, cpu, options)
+        (folder / "cases.h").write_text(f"static const test_case cases[] = {{\n{''.join(map(_c_case, scripts))}}};\n")
+        arrays = [array for script in scripts for record in script.inputs for array in record]
+        (folder / "inputs.bin").write_bytes(b"".join(array.tobytes() for array in arrays))
+        (folder / "outputs.bin").write_bytes(b"")
+        image.build(folder, cpu, names, cflags)
+        crash = image.run(folder, cpu)
+        with (folder / "outputs.bin").open("rb") as produced:
+            failures = list(_failures(scripts, produced, crash, tolerance))
+    if failures:
+        pytest.fail("\n".join([f"{len(failures)} of {len(cases)} cases failed on {cpu}:", *failures]), pytrace=False)
+    return report
+
+
+def _script(label, case, options, oracle):
+    model = with_int8_edges(case.model) if "io=int8" in options else case.model
+    inputs = list(case.records or records_for(model))
+    outputs = run_oracle(model, inputs, case.oracle or oracle)
+    distinct = {b"".join(array.tobytes() for array in record) for record in outputs}
+    assert len(distinct) > 1 or case.constant_output, f"{label}: the oracle gives one result for every record"
+    return _Script(label, inputs + inputs[:2], outputs + outputs[:2], len(inputs), "keep_inputs=true" in options)
+
+
+def _c_case(script):
+    name = c_name(script.label)
+    fields = [f"te_{name}_{function}" for function in ("invoke", "reset", "input", "output")]
+    fields += [f"(uint8_t *)te_{name}_arena", f"TE_{name.upper()}_ARENA_BYTES"]
+    fields += [len(script.inputs), script.reset_at, int(script.keeps_inputs)]
+    for record in (script.inputs[0], script.outputs[0]):
+        fields.append(f"(const uint32_t[]){{{''.join(f'{array.nbytes}, ' for array in record)}0}}")
+    return f"    {{{', '.join(map(str, fields))}}},\n"
+
+
+def _failures(scripts, produced, crash, tolerance):
+    """The first thing wrong with each case, up to the one that crashed."""
+    for script in scripts:
+        problems = []
+        for record in range(len(script.inputs)):
+            where = f"{script.label}, record {record}" + (" (after the reset)" if record >= script.reset_at else "")
+            expected = script.expected(record)
+            size = OUTCOME.size + sum(array.nbytes for array in expected.values())
+            if len(chunk := produced.read(size)) < size:
+                yield f"{where}: {crash or 'the firmware stopped early'}\nLater cases did not run."
+                return
+            problems += [f"{where}: {problem}" for problem in _problems(chunk, expected, tolerance)]
+        yield from problems[:1]
+    if crash:
+        yield f"after the last case: {crash}"
+
+
+def _problems(chunk, expected, tolerance):
+    status, stack_bytes, stray_bytes = OUTCOME.unpack_from(chunk)
+    if status:
+        yield f"invoke returned {status}"
+    if stray_bytes:
+        yield f"{stray_bytes} bytes were written outside the arena"
+    offset = OUTCOME.size
+    for role, want in expected.items():
+        got = np.frombuffer(chunk, want.dtype, want.size, offset).reshape(want.shape)
+        offset += want.nbytes
+        wrong = np.argwhere(~_matches(got, want, tolerance))
+        if len(wrong):
+            first = "; ".join(f"{at.tolist()} is {got[tuple(at)]}, not {want[tuple(at)]}" for at in wrong[:4])
+            yield f"{role} {want.shape} differs in {len(wrong)} of {want.size} values: {first}"
+    if stack_bytes > MAX_STACK:
+        yield f"used {stack_bytes} bytes of stack; the limit is {MAX_STACK}"
+
+
+def _matches(got, want, tolerance):
+    if want.dtype.kind != "f":
+        return got == want
+    largest = np.abs(want[np.isfinite(want)]).max(initial=1)
+    return np.isclose(got, want, rtol=0, atol=tolerance * largest, equal_nan=True)

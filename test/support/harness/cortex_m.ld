@@ -1,0 +1,13 @@
+/* ROM_AT and RAM_AT come from the command line. arenas.ld puts guard bytes around each model's arena. */
+ENTRY(reset)
+SECTIONS {
+    .vectors 0 : { KEEP(*(.vectors)) }
+    .text ROM_AT : { *(.text*) *(.rodata*) }
+    .ARM.exidx : { *(.ARM.exidx*) }
+    data_load = ALIGN(8);
+    .arenas RAM_AT (NOLOAD) : { INCLUDE arenas.ld }
+    .data ALIGN(32) : AT(data_load) { data_start = .; *(.data*) . = ALIGN(4); data_end = .; }
+    .bss (NOLOAD) : { *(.bss*) *(COMMON) . = ALIGN(4); bss_end = .; }
+    stack_top = RAM_AT + 4M;
+    ASSERT(bss_end + 32K < stack_top, "too many models for one firmware")
+}

@@ -1,0 +1,72 @@
+"""Runs our compiler, the C compilers and the emulator."""
+
+import contextlib
+import io
+import json
+import subprocess
+from dataclasses import dataclass
+
+import pytest
+
+STRICT = ("-Wall", "-Wextra", "-Werror")
+HUNG_AFTER_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Core:
+    machine: str  # QEMU's; it has no Cortex-M0+ with enough memory, so an M3 stands in
+    float_flags: tuple[str, ...] = ()
+    rom: int = 0x100
+    ram: int = 0x20000000
+
+
+CORES = {
+    "cortex-m0plus": Core("mps2-an385"),
+    "cortex-m3": Core("mps2-an385"),
+    "cortex-m4": Core("mps2-an386", ("-mfloat-abi=hard", "-mfpu=fpv4-sp-d16")),
+    "cortex-m7": Core("mps2-an500", ("-mfloat-abi=hard", "-mfpu=fpv5-sp-d16")),
+    "cortex-m33": Core("mps3-an547", ("-mfloat-abi=hard", "-mfpu=fpv5-sp-d16"), 0x60000000, 0x61000000),
+    "cortex-m55": Core("mps3-an547", ("-mfloat-abi=hard",), 0x60000000, 0x61000000),
+}
+CPUS = ("host", *CORES)
+
+
+def gcc(cpu):
+    """The start of a command that compiles for `cpu`."""
+    return ["gcc"] if cpu == "host" else ["arm-none-eabi-gcc", f"-mcpu={cpu}", "-mthumb", *CORES[cpu].float_flags]
+
+
+def attempt(*command, cwd=None):
+    words = [str(word) for word in command]
+    return subprocess.run(
+        words, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=HUNG_AFTER_SECONDS
+    )
+
+
+def call(*command, cwd=None):
+    """What a command prints. Fails the test if the command fails."""
+    result = attempt(*command, cwd=cwd)
+    if result.returncode:
+        pytest.fail(f"{command[0]} exited with {result.returncode}:\n{result.stdout}{result.stderr}", pytrace=False)
+    return result.stdout
+
+
+def generate(folder, models, cpu, options=()):
+    """Compiles {file stem: bytes} into `folder`/out with KEY=VALUE `options`, and returns report.json."""
+    from tinyengine_pio.cli import main
+
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [folder / f"{stem}.tflite" for stem in models]
+    for path, data in zip(paths, models.values(), strict=True):
+        path.write_bytes(data)
+    settings = [word for option in options for word in ("--set", option)]
+    with contextlib.redirect_stderr(io.StringIO()) as errors:
+        status = main(["compile", *map(str, paths), "--cpu", cpu, "-o", str(folder / "out"), *settings])
+    if status:
+        pytest.fail(f"tinyengine refused to compile for {cpu}:\n{errors.getvalue()}", pytrace=False)
+    return json.loads((folder / "out" / "report.json").read_text())
+
+
+def sources(folder):
+    """All that a build system would compile, after `generate`."""
+    return sorted((folder / "out").rglob("*.[cS]"))
