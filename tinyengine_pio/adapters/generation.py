@@ -1,0 +1,91 @@
+"""Runs the compiler as a subprocess, unless its last output is still current."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tinyengine_pio import bundle
+from tinyengine_pio.adapters.interpreter import compiler_environment
+from tinyengine_pio.errors import Refusal
+
+
+@dataclass(frozen=True)
+class Request:
+    project: Path  # relative paths start here
+    models: tuple[str, ...]
+    flags: tuple[str, ...]
+
+
+def generate(request: Request, output: Path, cache: Path) -> str:
+    """Bring `output` up to date, and return what the compiler said when it wrote it."""
+    key = [str(request.project), *request.models, *request.flags, _compiler_digest()]
+    summary = _summary_if_current(output, key)
+    if summary is not None:
+        return summary
+
+    discard(output)
+    # Taken first, so that a model saved during the run counts as changed next time.
+    models = _digests((request.project / model).resolve() for model in request.models)
+    summary = _compile(request, output, cache)
+    dependencies = json.loads((output / "report.json").read_bytes())["dependencies"]
+    files = _digests([*map(Path, dependencies), *output.iterdir()]) | models
+    _stamp(output).write_text(json.dumps({"key": key, "files": files, "summary": summary}, indent=1))
+    return summary
+
+
+def discard(output: Path) -> None:
+    _stamp(output).unlink(missing_ok=True)
+    if output.exists():
+        shutil.rmtree(output)
+
+
+def _stamp(output: Path) -> Path:
+    return output.with_suffix(".json")
+
+
+def _summary_if_current(output: Path, key: list[str]) -> str | None:
+    try:
+        stamp = json.loads(_stamp(output).read_bytes())
+    except (OSError, ValueError):
+        return None
+    current = stamp["key"] == key and stamp["files"] == _digests(map(Path, stamp["files"]))
+    return stamp["summary"] if current else None
+
+
+def _compile(request: Request, output: Path, cache: Path) -> str:
+    output.parent.mkdir(parents=True, exist_ok=True)
+    result = subprocess.run(
+        [sys.executable, "-m", "tinyengine_pio", "compile", *request.models, *request.flags, "-o", str(output)],
+        cwd=request.project,
+        env=compiler_environment(cache),
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if result.returncode != 0:
+        raise Refusal(result.stderr.rstrip() or f"tinyengine: the compiler ended with status {result.returncode}.")
+    return result.stdout + result.stderr
+
+
+def _compiler_digest() -> str:
+    """Covers the sources and not just the version, which stays the same between commits."""
+    files = [*Path(bundle.__file__).parent.rglob("*.py"), *bundle.TEMPLATES.rglob("*"), *bundle.RUNTIME.rglob("*")]
+    return hashlib.sha256(json.dumps([bundle.VERSION, _digests(sorted(files))]).encode()).hexdigest()
+
+
+def _digests(paths: Iterable[Path]) -> dict[str, str | None]:
+    return {str(path): _digest(path) for path in paths}
+
+
+def _digest(path: Path) -> str | None:
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    except OSError:
+        return None

@@ -1,0 +1,107 @@
+"""Makes the build system's Python able to run the compiler, without altering it."""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.util
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from tinyengine_pio import bundle
+from tinyengine_pio.errors import Refusal
+
+OLDEST_PYTHON = (3, 10)
+REQUIREMENTS = bundle.ROOT / "requirements.txt"
+
+
+class SetupError(Refusal):
+    """This Python cannot run the compiler."""
+
+
+def require_supported_python() -> None:
+    if sys.version_info < OLDEST_PYTHON:
+        oldest, actual = (".".join(map(str, version[:2])) for version in (OLDEST_PYTHON, sys.version_info))
+        raise SetupError(
+            f"tinyengine: the compiler needs Python {oldest} or later, but this build runs on Python {actual} "
+            f"({sys.executable}). Reinstall PlatformIO with a newer Python."
+        )
+
+
+def compiler_environment(cache: Path) -> dict[str, str]:
+    """Environment variables under which this interpreter finds this copy of the compiler, and its dependencies."""
+    path = [str(bundle.ROOT)]
+    if not _has_requirements(sys.path):
+        path.append(str(_private_packages(cache)))
+    if os.environ.get("PYTHONPATH"):
+        path.append(os.environ["PYTHONPATH"])
+    # The safe path keeps a project's own numpy.py or yaml.py from being imported.
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(path), "PYTHONSAFEPATH": "1", "PYTHONIOENCODING": "utf-8"}
+
+
+def _has_requirements(path: list[str]) -> bool:
+    from importlib.metadata import distributions  # slow to import, and a build that changes nothing has no use for it
+
+    for name, oldest in re.findall(r"^([\w-]+)>=(\S+)", REQUIREMENTS.read_text(), re.MULTILINE):
+        found = next(iter(distributions(name=name, path=path)), None)
+        if found is None or _numbers(found.version) < _numbers(oldest):
+            return False
+    return True
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
+
+
+def _private_packages(cache: Path) -> Path:
+    requirements = hashlib.sha256(REQUIREMENTS.read_bytes()).hexdigest()[:8]
+    folder = cache / f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}-{requirements}"
+    if not _has_requirements([str(folder)]):
+        print(f"tinyengine: installing the compiler's Python packages, once, into {folder}", flush=True)
+        try:
+            _install(folder)
+        except (OSError, subprocess.CalledProcessError) as error:
+            cause = error.output.rstrip() if isinstance(error, subprocess.CalledProcessError) else error
+            join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+            raise SetupError(
+                f"{cause}\ntinyengine: could not install the compiler's Python packages. "
+                f"Mend the cause above and build again, or run:\n    {join(_pip_install(sys.executable, folder))}"
+            ) from error
+    return folder
+
+
+def _install(folder: Path) -> None:
+    """The folder appears whole or not at all, so builds may be interrupted or run side by side."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="partial-", dir=folder.parent) as scratch:
+        staged = Path(scratch, "packages")
+        _run(_pip_install(_python_with_pip(Path(scratch, "venv")), staged))
+        if folder.exists() and not _has_requirements([str(folder)]):
+            shutil.rmtree(folder, ignore_errors=True)
+        try:
+            staged.rename(folder)
+        except OSError:
+            if not _has_requirements([str(folder)]):  # otherwise another build finished first
+                raise
+
+
+def _python_with_pip(venv: Path) -> str:
+    if importlib.util.find_spec("pip"):
+        return sys.executable
+    _run([sys.executable, "-m", "venv", str(venv)])
+    return str(venv / ("Scripts" if os.name == "nt" else "bin") / "python")
+
+
+def _pip_install(python: str, target: Path) -> list[str]:
+    flags = ["--upgrade", "--no-user", "--no-compile", "--only-binary=:all:"]
+    return [python, "-m", "pip", "install", *flags, "--target", str(target), "-r", str(REQUIREMENTS)]
+
+
+def _run(command: list[str]) -> None:
+    subprocess.run(command, check=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")

@@ -1,0 +1,100 @@
+"""Reads a PlatformIO environment's settings and board, and adds the generated code to its build."""
+
+from __future__ import annotations
+
+import difflib
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tinyengine_pio.adapters.generation import Request, discard, generate
+from tinyengine_pio.adapters.interpreter import require_supported_python
+from tinyengine_pio.errors import OptionError, Refusal
+
+Environment = Any  # SCons has no type annotations
+
+PREFIX = "custom_tinyengine_"
+MODEL, CONFIG, OPTIONS = SETTINGS = (PREFIX + "model", PREFIX + "config", PREFIX + "options")
+BOARD_FIGURES = {
+    "--board-ram": "upload.maximum_ram_size",
+    "--board-flash": "upload.maximum_size",
+    "--clock-hz": "build.f_cpu",
+}
+ADDITIONS = "TINYENGINE_ADDITIONS"
+
+
+def add_models(library_env: Environment, global_env: Environment, targets: Sequence[str]) -> None:
+    """Give whatever depends on the library the generated headers and code."""
+    # Every copy of the library that PlatformIO can see gets here, and it may pick any of them.
+    if ADDITIONS not in global_env:
+        global_env[ADDITIONS] = _build_additions(library_env, targets)
+    library_env.Prepend(**global_env[ADDITIONS])
+
+
+def _build_additions(env: Environment, targets: Sequence[str]) -> dict[str, list[Any]]:
+    folder = Path(env.subst("$BUILD_DIR"), "tinyengine")
+    sources = folder / "generated"
+    try:
+        request = _read_request(env)
+        if request is None:
+            return {}
+        cache = Path(env.GetProjectConfig().get("platformio", "cache_dir"), "tinyengine")
+        print(generate(request, sources, cache), end="", flush=True)
+    except Refusal as refusal:
+        discard(sources)
+        print(refusal, file=sys.stderr)
+        # An editor can still index the rest of the project, and links nothing.
+        if not (env.IsIntegrationDump() or list(targets) == ["compiledb"]):
+            env.Exit(1)
+        return {}
+    return {"CPPPATH": [str(sources)], "LIBS": [_archive(env, sources, folder / "tinyengine_models")]}
+
+
+def _archive(env: Environment, sources: Path, objects: Path) -> Any:
+    private = env.Clone()
+    private.Prepend(CPPPATH=[str(sources)])
+    # Machine flags in build_flags reach C files only.
+    private.AppendUnique(ASPPFLAGS=[flag for flag in env.Flatten(env["CCFLAGS"]) if str(flag).startswith("-m")])
+    return private.BuildLibrary(str(objects), str(sources), "+<*>")
+
+
+def _read_request(env: Environment) -> Request | None:
+    _reject_unknown_settings(env.GetProjectConfig().options(env=env["PIOENV"]))
+    models, configs, options = (_lines(env.GetProjectOption(name, "")) for name in SETTINGS)
+    if not models:
+        return None
+    if len(configs) > 1:
+        raise OptionError(f"tinyengine: {CONFIG} names {len(configs)} files. Merge them into one.")
+    require_supported_python()
+    flags = board_flags(env.BoardConfig() if "BOARD" in env else {})
+    flags += [f"--config={path}" for path in configs] + [f"--set={option}" for option in options]
+    return Request(Path(env.subst("$PROJECT_DIR")), tuple(models), tuple(flags))
+
+
+def _reject_unknown_settings(names: Sequence[str]) -> None:
+    for name in names:
+        if name.startswith(PREFIX) and name not in SETTINGS:
+            (nearest,) = difflib.get_close_matches(name, SETTINGS, n=1, cutoff=0)
+            raise OptionError(
+                f"tinyengine: platformio.ini sets {name}, which does not exist. Did you mean {nearest}?\n"
+                f"The compiler's options go in {OPTIONS}, one KEY=VALUE a line."
+            )
+
+
+def _lines(value: str) -> list[str]:
+    return [line.strip() for line in value.splitlines() if line.strip()]
+
+
+def board_flags(board: Any) -> list[str]:
+    from tinyengine_pio.targets import TARGETS  # not at the top, because it needs Python 3.10
+
+    cpu = board.get("build.cpu", "").replace("m0+", "m0plus")
+    flags = [f"--cpu={cpu if cpu in TARGETS else 'host'}"]
+    for flag, key in BOARD_FIGURES.items():
+        # Clocks are C literals such as 168000000L; a few boards have 0 or a macro's name for "unknown".
+        figure = re.fullmatch(r"([1-9]\d*)[UL]*", str(board.get(key, "")), re.IGNORECASE)
+        if figure:
+            flags.append(f"{flag}={figure[1]}")
+    return flags
