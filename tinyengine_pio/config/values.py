@@ -54,5 +54,6 @@ def to_identifier(text: str) -> str:
 
 def identifier(text: str) -> str:
     if text != to_identifier(text):
-        raise ValueError(f"write a C identifier, such as {to_identifier(text)!r}")
+        example = to_identifier(text) if re.search("[A-Za-z]", text) else "my_model"
+        raise ValueError(f"write a C identifier, such as {example!r}")
     return text

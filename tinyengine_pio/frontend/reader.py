@@ -59,7 +59,7 @@ class _GraphReader:
             )
         self._subgraph = self._model.Subgraphs(0)
         self._operands = limits.Allowance(limits.MAX_OPERANDS, "operands")
-        self._metadata = limits.Allowance(limits.MAX_METADATA, "characters of names, scales and options")
+        self._metadata = limits.Allowance(limits.MAX_METADATA, "scales, option values and characters of names")
         self._tensors = TensorReader(content, self._model, self._subgraph, self._metadata)
 
     def read(self) -> Graph:

@@ -1,0 +1,82 @@
+"""The command line, as a user meets it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.models import Builder
+from tinyengine_pio.bundle import VERSION
+from tinyengine_pio.cli import main
+from tinyengine_pio.cli.summary import summary_lines
+from tinyengine_pio.targets import TARGETS
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for stem in ("a", "b"):
+        builder = Builder()
+        Path(f"{stem}.tflite").write_bytes(builder.build(builder.dense(builder.input((1, 8)), 4)))
+    return tmp_path
+
+
+def test_version_is_quick():
+    command = [sys.executable, "-X", "importtime", "-m", "tinyengine_pio", "--version"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert result.stdout == f"tinyengine {VERSION}\n"
+    assert "numpy" not in result.stderr
+
+
+def test_compile_beside_the_models_then_drop_one(project, capsys):
+    assert main(["compile", "a.tflite", "b.tflite", "--cpu", "cortex-m4", "-o", ".", "--clock-hz", "1000000"]) == 0
+    lines = [line for line in capsys.readouterr().out.splitlines() if "note:" not in line]
+    assert [line.split(": ")[1] for line in lines] == ["a", "b"]
+    assert all("ms on cortex-m4 at 1 MHz" in line for line in lines)
+    assert main(["compile", "a.tflite", "--cpu", "host", "-o", ".", "--set", "name=kws"]) == 0
+    generated = json.loads(Path("report.json").read_bytes())["files"]
+    assert {path.name for path in project.iterdir()} == {*generated, "report.json", "a.tflite", "b.tflite"}
+    assert "te_kws.h" in generated and "te_b.h" not in generated
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("", "COMMAND"),
+        ("compile a.tflite -o out", "--cpu"),
+        ("compile a.tflite -o out --cpu cortex_m4", "did you mean 'cortex-m4'"),
+        ("compile a.tflite -o out --cpu host --clock-hz 0", "--clock-hz"),
+        ("compile a.tflite -o out --cpu host --board-ram lots", "such as 30000"),
+        ("compile a.tflite -o out --cpu host --fast", "--fast"),
+        ("compile a.tflite -o out --cpu host --set rom=1K", "did you mean 'ram'"),
+        ("compile a.tflite -o out --cpu host --config absent.yaml", "absent.yaml"),
+        ("compile a.tflite -o out --cpu cortex-m4 --set ram=1", "RAM"),
+        ("compile a.tflite absent.tflite -o out --cpu host", "absent.tflite: no such file"),
+    ],
+)
+def test_refusal(project, capsys, arguments, cause):
+    assert main(arguments.split()) == 1
+    output = capsys.readouterr()
+    assert output.err.startswith("tinyengine: error: ") and cause in output.err
+    assert not output.out and not (project / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("cpu", "clock_hz", "estimate"),
+    [
+        ("cortex-m4", 100_000_000, ", estimated 2.5 ms on cortex-m4 at 100 MHz"),
+        ("cortex-m4", None, ", estimated 250,000 cycles on cortex-m4"),
+        ("cortex-m0", None, ", estimated 250,000 instructions on cortex-m0"),
+        ("cortex-m0", 500_000, ", estimated 500.0 ms on cortex-m0 at 0.5 MHz (at one cycle an instruction)"),
+        ("host", 100_000_000, ""),
+    ],
+)
+def test_summary(cpu, clock_hz, estimate):
+    model = {"name": "kws", "ram_bytes": 1200, "flash_bytes": 34000, "cycles": 250_000, "notes": ["own"]}
+    assert list(summary_lines({"models": [model], "notes": ["shared"]}, TARGETS[cpu], clock_hz)) == [
+        f"tinyengine: kws: RAM 1,200 B, flash 34,000 B{estimate}",
+        "tinyengine: kws: note: own",
+        "tinyengine: note: shared",
+    ]
