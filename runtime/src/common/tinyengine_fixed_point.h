@@ -1,0 +1,53 @@
+/* TensorFlow Lite's fixed-point arithmetic. Sums that leave 32 bits wrap, as they do in its reference kernels. */
+#ifndef TINYENGINE_FIXED_POINT_H
+#define TINYENGINE_FIXED_POINT_H
+
+#include "tinyengine_common.h"
+
+/* The real number multiplier * 2^(shift - 31), for a shift from -31 to 30. */
+typedef struct {
+    int32_t multiplier, shift;
+} tinyengine_scale;
+
+/* Where real zero lies in an output, and the least and greatest value that it may take. */
+typedef struct {
+    int16_t zero_point, low, high;
+} tinyengine_range;
+
+/* a * b / 2^31, with halves rounded up. At least one of them is above INT32_MIN. */
+static inline int32_t tinyengine_multiply_q31(int32_t a, int32_t b)
+{
+    return (int32_t)(((int64_t)a * b + 0x40000000) >> 31);
+}
+
+/* value / 2^bits, with halves rounded away from zero, for 0 to 31 bits. */
+static inline int32_t tinyengine_round_shift(int32_t value, int32_t bits)
+{
+    const uint32_t mask = ((uint32_t)1 << bits) - 1;
+    return (value >> bits) + (((uint32_t)value & mask) > (mask >> 1) + (value < 0));
+}
+
+/* value / divisor, with halves rounded away from zero. The divisor is positive. */
+static inline int32_t tinyengine_round_divide(int32_t value, int32_t divisor)
+{
+    return (value + (value > 0 ? divisor : -divisor) / 2) / divisor;
+}
+
+/* value * multiplier * 2^(shift - 31), rounded twice. */
+static inline int32_t tinyengine_rescale(int32_t value, int32_t multiplier, int32_t shift)
+{
+    if (shift > 0) {
+        value = (int32_t)((uint32_t)value << shift);
+        shift = 0;
+    }
+    return tinyengine_round_shift(tinyengine_multiply_q31(value, multiplier), -shift);
+}
+
+/* The output that lies `steps` above real zero, or the nearest in range. */
+static inline int32_t tinyengine_saturate(int32_t steps, const tinyengine_range *range)
+{
+    const int32_t zero_point = range->zero_point;
+    return tinyengine_clamp(steps, range->low - zero_point, range->high - zero_point) + zero_point;
+}
+
+#endif

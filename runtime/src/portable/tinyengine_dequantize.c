@@ -1,0 +1,14 @@
+#include "tinyengine_dequantize.h"
+
+/* The reference multiplies in double, where the product is exact; so both round once, to the same float. */
+#define DEFINE_DEQUANTIZE(name, from)                                                     \
+    void name(const tinyengine_dequantize_layer *layer, const from *input, float *output) \
+    {                                                                                     \
+        for (int32_t i = 0; i < layer->count; i++) {                                      \
+            output[i] = layer->scale * (float)(input[i] - layer->zero_point);             \
+        }                                                                                 \
+    }
+
+DEFINE_DEQUANTIZE(tinyengine_dequantize_int8, int8_t)
+DEFINE_DEQUANTIZE(tinyengine_dequantize_uint8, uint8_t)
+DEFINE_DEQUANTIZE(tinyengine_dequantize_int16, int16_t)

@@ -1,0 +1,27 @@
+#include "tinyengine_quantize.h"
+
+/* Rounds halves away from zero, and is at least 2^22 for anything larger. Working on the bits needs neither libm nor an FPU. */
+static inline int32_t nearest(float value)
+{
+    const union {
+        float value;
+        uint32_t bits;
+    } number = {value};
+    const int32_t exponent = (int32_t)(number.bits >> 23 & 0xFF) - 127;
+    const uint32_t significand = (number.bits & 0x7FFFFF) | 0x800000;
+    const uint32_t halves = significand >> tinyengine_clamp(22 - exponent, 0, 24);
+    const int32_t magnitude = (int32_t)((halves + 1) >> 1);
+    return number.bits >> 31 ? -magnitude : magnitude;
+}
+
+#define DEFINE_QUANTIZE(name, to)                                                                     \
+    void name(const tinyengine_quantize_layer *layer, const float *input, to *output)                 \
+    {                                                                                                 \
+        for (int32_t i = 0; i < layer->count; i++) {                                                  \
+            output[i] = (to)tinyengine_saturate(nearest(input[i] / layer->scale), &layer->output);    \
+        }                                                                                             \
+    }
+
+DEFINE_QUANTIZE(tinyengine_quantize_int8, int8_t)
+DEFINE_QUANTIZE(tinyengine_quantize_uint8, uint8_t)
+DEFINE_QUANTIZE(tinyengine_quantize_int16, int16_t)

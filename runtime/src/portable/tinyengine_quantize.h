@@ -1,0 +1,17 @@
+/* From float32 to a quantised type, first element first. Infinities and NaNs saturate by their sign. */
+#ifndef TINYENGINE_QUANTIZE_H
+#define TINYENGINE_QUANTIZE_H
+
+#include "tinyengine_fixed_point.h"
+
+typedef struct {
+    int32_t count;
+    float scale;
+    tinyengine_range output;
+} tinyengine_quantize_layer;
+
+void tinyengine_quantize_int8(const tinyengine_quantize_layer *layer, const float *input, int8_t *output);
+void tinyengine_quantize_uint8(const tinyengine_quantize_layer *layer, const float *input, uint8_t *output);
+void tinyengine_quantize_int16(const tinyengine_quantize_layer *layer, const float *input, int16_t *output);
+
+#endif

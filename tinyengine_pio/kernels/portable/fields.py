@@ -1,0 +1,30 @@
+"""Initialisers for the structures that the runtime's kernels share."""
+
+from tinyengine_pio.ir.fixed_point import activation_range, quantize_multiplier
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels.candidate import Field
+
+
+def x_axis(op: Op) -> dict[str, Field]:
+    """The tinyengine_axis of a convolution or pool."""
+    axis = op.window.x
+    return {
+        "taps": axis.taps,
+        "stride": axis.stride,
+        "dilation": axis.dilation,
+        "pad": axis.pad,
+        "inputs": op.inputs[0].shape[2],
+        "outputs": op.output.shape[2],
+    }
+
+
+def output_range(op: Op) -> dict[str, Field]:
+    """The tinyengine_range of the output, under its fused activation."""
+    low, high = activation_range(op.activation, op.output)
+    return {"zero_point": op.output.zero_point, "low": low, "high": high}
+
+
+def scale(real: float) -> dict[str, Field]:
+    """A tinyengine_scale."""
+    multiplier, shift = quantize_multiplier(real)
+    return {"multiplier": multiplier, "shift": shift}
