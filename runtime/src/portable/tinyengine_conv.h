@@ -3,7 +3,7 @@
 #define TINYENGINE_CONV_H
 
 #include "tinyengine_filter.h"
-#include "tinyengine_window.h"
+#include "tinyengine_span.h"
 
 typedef struct {
     tinyengine_filter filter; /* weights are [channel][row][tap][depth] */

@@ -3,7 +3,7 @@
 #define TINYENGINE_DEPTHWISE_H
 
 #include "tinyengine_filter.h"
-#include "tinyengine_window.h"
+#include "tinyengine_span.h"
 
 typedef struct {
     tinyengine_filter filter; /* weights are [row][tap][channel] */

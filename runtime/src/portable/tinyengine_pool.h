@@ -3,7 +3,7 @@
 #define TINYENGINE_POOL_H
 
 #include "tinyengine_fixed_point.h"
-#include "tinyengine_window.h"
+#include "tinyengine_span.h"
 
 typedef struct {
     tinyengine_axis x;

@@ -17,7 +17,7 @@ ADD_FRACTION_BITS = 20
 
 
 def add_factors(op: Op) -> tuple[float, float, float]:
-    """What takes each operand of a sum, shifted left by ADD_FRACTION_BITS, to a common scale; and that to the output."""
+    """The factors from each operand, shifted left by ADD_FRACTION_BITS, to a common scale; and on to the output."""
     a, b = op.inputs
     common = 2 * max(a.scale, b.scale)
     return a.scale / common, b.scale / common, common / (2**ADD_FRACTION_BITS * op.output.scale)

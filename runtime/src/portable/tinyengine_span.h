@@ -1,6 +1,6 @@
 /* The part of a sliding window that lies inside a row. */
-#ifndef TINYENGINE_WINDOW_H
-#define TINYENGINE_WINDOW_H
+#ifndef TINYENGINE_SPAN_H
+#define TINYENGINE_SPAN_H
 
 #include "tinyengine_common.h"
 
