@@ -1,6 +1,6 @@
 #include "tinyengine_quantize.h"
 
-/* Rounds halves away from zero, and is at least 2^22 for anything larger. Working on the bits needs neither libm nor an FPU. */
+/* Rounds halves away from zero; a magnitude above 2^22 stays above it. Working on the bits needs no libm or FPU. */
 static inline int32_t nearest(float value)
 {
     const union {

@@ -12,7 +12,7 @@ from tinyengine_pio.kernels.portable import elementwise, fields
 from tinyengine_pio.kernels.portable.walk import WALK, WALK_BYTES, Walk, strides
 from tinyengine_pio.targets import Target
 
-UNITS = (Unit("binary", 400), WALK)
+UNITS = (Unit("binary", 250), WALK)
 ADD_FRACTION_BITS = 20
 
 

@@ -13,7 +13,7 @@ from tinyengine_pio.kernels.portable import elementwise, fields
 from tinyengine_pio.targets import Target
 
 LOOKUP = Unit("lookup", 24)
-FROM_FLOAT = Unit("quantize", 130)
+FROM_FLOAT = Unit("quantize", 120)
 TO_FLOAT = Unit("dequantize", 50)
 BETWEEN_INTEGERS = Unit("requantize", 150)
 

@@ -12,9 +12,9 @@ from tinyengine_pio.kernels.portable import fields
 from tinyengine_pio.targets import Target
 
 FILTER = Unit("filter", 190)
-CONV_UNITS = (Unit("conv", 340), FILTER)
+CONV_UNITS = (Unit("conv", 330), FILTER)
 DEPTHWISE_UNITS = (Unit("depthwise", 290), FILTER)
-DENSE_UNITS = (Unit("dense", 90), FILTER)
+DENSE_UNITS = (Unit("dense", 80), FILTER)
 
 OUTPUT_CYCLES = 75  # tinyengine_filter_output and the loop around it
 DOT_CYCLES = 45  # one call of tinyengine_dot, without its products

@@ -13,7 +13,7 @@ from tinyengine_pio.kernels.portable.walk import WALK, WALK_BYTES, Loop, Walk, s
 from tinyengine_pio.targets import Target
 
 COMMON = Unit("common", 0)
-COPY_UNITS = (Unit("copy", 150), WALK)
+COPY_UNITS = (Unit("copy", 130), WALK)
 COPY_BYTES = WALK_BYTES + 12
 
 movable = rules.types("int8", "uint8", "int16", "int32", "float32")

@@ -9,7 +9,7 @@ from tinyengine_pio.kernels.candidate import Candidate, Kernel, Rows, Site, Unit
 from tinyengine_pio.kernels.portable import fields, reduction
 from tinyengine_pio.targets import Target
 
-UNITS = (Unit("pool", 300),)
+UNITS = (Unit("pool", 210),)
 
 
 def same_channels(op: Op) -> str | None:
@@ -51,7 +51,6 @@ def _offer(op: Op, target: Target) -> Iterator[Candidate]:
 
     if _is_global(op):
         fold, initial, divisor = ("sum", 0, height * width) if is_average else ("max", -128, 1)
-        # Finishing shifts left before it multiplies by a half, which is exact for a value of 8 bits.
         scale, output = fields.scale(1.0), {"zero_point": 0, "low": low, "high": high}
         whole = reduction.Reduction(fold, frozenset({1, 2}), initial, divisor, scale, output)
         yield from reduction.candidates(op, f"global_{name}_c", whole)

@@ -12,9 +12,9 @@ from tinyengine_pio.kernels.portable import fields
 from tinyengine_pio.kernels.portable.walk import WALK, WALK_BYTES, Walk, strides
 from tinyengine_pio.targets import Target
 
-REDUCE = Unit("reduce", 170)
-FOLD = Unit("fold", 110)
-SUM_PIXELS = Unit("sum_pixels", 140)
+REDUCE = Unit("reduce", 190)
+FOLD = Unit("fold", 90)
+SUM_PIXELS = Unit("sum_pixels", 130)
 
 LAYER_BYTES = 28
 FINISH_CYCLES = 75  # for each output, with its start

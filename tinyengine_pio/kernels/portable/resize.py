@@ -10,7 +10,7 @@ from tinyengine_pio.kernels.candidate import Candidate, Kernel, Site, Unit
 from tinyengine_pio.kernels.portable.movement import memcpy_cycles, movable, source_flash
 from tinyengine_pio.targets import Target
 
-UNITS = (Unit("resize", 110),)
+UNITS = (Unit("resize", 100),)
 
 
 def short_sides(op: Op) -> str | None:

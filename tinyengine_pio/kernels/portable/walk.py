@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from tinyengine_pio.kernels.candidate import Field, Unit
 
-WALK = Unit("walk", 90)
+WALK = Unit("walk", 70)
 WALK_BYTES = 80
 ADVANCE_CYCLES = 70
 
