@@ -1,0 +1,23 @@
+/* What the headers of all models have in common. */
+#ifndef TINYENGINE_API_H
+#define TINYENGINE_API_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* What an inference returns in place of 0. The bundled kernels cannot fail. */
+#define TINYENGINE_ERROR_KERNEL (-1) /* a kernel from outside tinyengine reported a failure */
+
+/* Rounds value / scale half away from zero, adds the zero point and clamps. NaN gives `low`. */
+static inline int32_t tinyengine_quantize_value(float value, float scale, int32_t zero_point, int32_t low, int32_t high)
+{
+    float steps = value / scale;
+    int32_t whole;
+    if (!(steps > (float)(low - zero_point))) return low;
+    if (steps >= (float)(high - zero_point)) return high;
+    whole = (int32_t)steps;
+    steps -= (float)whole;
+    return zero_point + whole + (steps >= 0.5f) - (steps <= -0.5f);
+}
+
+#endif

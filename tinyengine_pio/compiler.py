@@ -1,0 +1,115 @@
+"""The stages of a compilation, in order."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from tinyengine_pio.config.options import BuildOptions, ModelOptions
+from tinyengine_pio.emitter.model_header import model_header
+from tinyengine_pio.emitter.model_source import model_source
+from tinyengine_pio.emitter.report import CompiledModel, build_report
+from tinyengine_pio.emitter.runtime_files import runtime_files
+from tinyengine_pio.emitter.templates import render
+from tinyengine_pio.errors import Refusal
+from tinyengine_pio.frontend import read_model
+from tinyengine_pio.ir.graph import Graph, Op
+from tinyengine_pio.kernels import registry
+from tinyengine_pio.passes.edges import copy_borrowed_outputs, use_int8_edges
+from tinyengine_pio.passes.padding import fold_padding
+from tinyengine_pio.passes.rewrite import drop_unused
+from tinyengine_pio.passes.views import use_views
+from tinyengine_pio.planner.budget import Limit, fit
+from tinyengine_pio.planner.checker import check
+from tinyengine_pio.planner.model import ModelPlanner
+from tinyengine_pio.targets import Board, Target
+
+RAM_RESERVE = 2048  # of a board's memory, for the rest of the firmware
+FLASH_RESERVE = 8192
+
+
+@dataclass(frozen=True)
+class Build:
+    files: Mapping[str, str]
+    report: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    options: ModelOptions
+    sha256: str
+    planner: ModelPlanner
+    slow_paths: Mapping[Op, str]
+
+
+def compile_models(options: BuildOptions, target: Target, board: Board) -> Build:
+    prepared = [_prepare(model, target) for model in options.models]
+    ram = _limit("ram", options.ram, board.ram, RAM_RESERVE)
+    flash = _limit("flash", options.flash, board.flash, FLASH_RESERVE)
+    fitted = fit([model.planner for model in prepared], ram, flash)
+    models = []
+    for model, route in zip(prepared, fitted.routes, strict=True):
+        plan = model.planner.plan(route)
+        check(plan)
+        models.append(CompiledModel(model.options, model.sha256, plan, model.slow_paths))
+    files = _sources(models)
+    report = build_report(models, fitted.notes)
+    report["dependencies"] = [str(path.resolve()) for path in (*(m.path for m in options.models), *options.files)]
+    report["files"] = sorted([*files, "report.json"])
+    return Build({**files, "report.json": json.dumps(report, indent=1) + "\n"}, report)
+
+
+def _prepare(options: ModelOptions, target: Target) -> _Prepared:
+    model = read_model(options.path)
+    with _naming(options):
+        graph = _optimised(model.graph, options)
+    offers = [registry.offer(op, target, options.backend) for op in graph.ops]
+    candidates = [offer.candidates for offer in offers]
+    planner = ModelPlanner(graph, candidates, target, options)
+    slow_paths = {op: offer.slow_path for op, offer in zip(graph.ops, offers, strict=True) if offer.slow_path}
+    return _Prepared(options, model.sha256, planner, slow_paths)
+
+
+def _optimised(graph: Graph, options: ModelOptions) -> Graph:
+    graph = drop_unused(graph)
+    registry.refuse_unsupported(graph)
+    if options.io == "int8":
+        graph = use_int8_edges(graph)
+    if options.backend != "reference":
+        graph = fold_padding(graph)
+    graph = copy_borrowed_outputs(use_views(graph))
+    registry.refuse_unsupported(graph)
+    return graph
+
+
+@contextmanager
+def _naming(options: ModelOptions) -> Iterator[None]:
+    """Says which model a refusal is about."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise type(refusal)(f"{options.path}: {refusal}") from None
+
+
+def _limit(key: str, option: int | None, board: int | None, reserve: int) -> Limit | None:
+    if option is not None:
+        return Limit(option, f"the option {key} allows {option:,}")
+    if board is not None:
+        reserve = min(reserve, board // 4)
+        return Limit(board - reserve, f"the board has {board:,}, of which {reserve:,} are left to the firmware")
+    return None
+
+
+def _sources(models: list[CompiledModel]) -> dict[str, str]:
+    files = {"tinyengine_models.h": render("models.h.j2", names=[model.options.name for model in models])}
+    routines = {}
+    for model in models:
+        name = model.options.name
+        source = model_source(name, model.plan)
+        files[f"te_{name}.h"] = model_header(name, model.sha256, model.plan)
+        files[f"te_{name}.c"] = source.text
+        routines.update(source.routines)
+    if routines:
+        files["tinyengine_kernels.S"] = render("kernels.S.j2", routines=routines, target=models[0].plan.target)
+    return files | runtime_files(['#include "tinyengine.h"', *files.values()])

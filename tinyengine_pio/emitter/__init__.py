@@ -1,0 +1,1 @@
+"""Writes a plan out as C, assembly and a report."""

@@ -1,0 +1,63 @@
+"""Values and names as C source. Text from a model only ever becomes an identifier or a harmless comment."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Array, Tensor
+from tinyengine_pio.kernels.candidate import Field
+
+MAX_COMMENT = 80
+LINE_WIDTH = 116
+
+
+def c_type(dtype: np.dtype[Any]) -> str:
+    return {"float32": "float", "float16": "uint16_t", "bool": "uint8_t"}.get(dtype.name, f"{dtype.name}_t")
+
+
+def comment(text: str) -> str:
+    """With no character that could end a comment, splice a line or form a trigraph."""
+    safe = re.sub(r"[^\w .,:;/()\[\]<>=+-]", "_", text, flags=re.ASCII)
+    return safe if len(safe) <= MAX_COMMENT else f"{safe[: MAX_COMMENT - 3]}..."
+
+
+def macro_name(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_").upper()[:MAX_COMMENT]
+
+
+def shape_text(tensor: Tensor) -> str:
+    return "x".join(map(str, tensor.shape)) or "scalar"
+
+
+def number(value: float) -> str:
+    if not isinstance(value, float | np.floating):
+        return {-(2**31): "INT32_MIN", -(2**63): "INT64_MIN"}.get(int(value), str(int(value)))
+    if math.isnan(value):
+        return "NAN"
+    return {math.inf: "INFINITY", -math.inf: "-INFINITY"}.get(float(value), f"{np.float32(value)!s}f")
+
+
+def initialiser(value: Field) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f".{key} = {initialiser(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, int | float | np.generic):
+        return number(value)
+    return "{" + ", ".join(map(initialiser, value)) + "}"
+
+
+def array_rows(values: Array) -> str:
+    """The lines between the braces of an array's definition."""
+    flat = (values.view(np.uint16) if values.dtype == np.float16 else values).ravel()
+    if flat.dtype == np.uint32:
+        words = [f"0x{value:08x}" for value in flat.tolist()]
+    elif flat.dtype.kind == "f" or flat.dtype.itemsize >= 4:
+        words = list(map(number, flat.tolist()))
+    else:
+        words = list(map(str, flat.astype(np.int32).tolist()))
+    count = max(LINE_WIDTH // (max(map(len, words)) + 2), 1)
+    return "\n".join(f"    {', '.join(words[i : i + count])}," for i in range(0, len(words), count))

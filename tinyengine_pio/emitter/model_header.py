@@ -1,0 +1,49 @@
+"""te_NAME.h: the API of one model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tinyengine_pio.emitter.c_text import c_type, comment, macro_name, number, shape_text
+from tinyengine_pio.emitter.templates import render
+from tinyengine_pio.ir.graph import Tensor
+from tinyengine_pio.planner.plan import Buffer, Plan
+
+TAKEN_NAMES = ("", "COUNT", "ROWS")  # TE_NAME_INPUT_COUNT and TE_NAME_INPUT_ROWS are not tensors
+
+
+@dataclass(frozen=True)
+class Edge:
+    """An input or an output."""
+
+    tensor: Tensor
+    offset: int
+    title: str
+    index_macro: str
+    c_type: str
+    scale: str
+    limits: tuple[int, int] | None  # of a type that values are rounded to
+
+
+def _edges(tensors: Sequence[Tensor], buffers: Sequence[Buffer]) -> list[Edge]:
+    uses = Counter([*TAKEN_NAMES, *(macro_name(tensor.name) for tensor in tensors)])
+    edges = []
+    for position, (tensor, buffer) in enumerate(zip(tensors, buffers, strict=True)):
+        macro = macro_name(tensor.name)
+        while uses[macro] > 1:
+            macro = f"{macro or 'TENSOR'}_{position}"
+            uses[macro] += 1
+        is_integer = tensor.dtype.kind in "iu"
+        narrow = np.iinfo(tensor.dtype) if is_integer and tensor.dtype.itemsize <= 2 else None
+        scale = number(tensor.scale if is_integer and tensor.quantization else 1.0)
+        title = f"{comment(tensor.name)}: {tensor.dtype.name} {shape_text(tensor)}"
+        limits = (int(narrow.min), int(narrow.max)) if narrow else None
+        edges.append(Edge(tensor, buffer.offset, title, macro, c_type(tensor.dtype), scale, limits))
+    return edges
+
+
+def model_header(name: str, sha256: str, plan: Plan) -> str:
+    sides = {"input": _edges(plan.graph.inputs, plan.inputs), "output": _edges(plan.graph.outputs, plan.outputs)}
+    return render("model.h.j2", name=name, sha256=sha256, plan=plan, sides=sides)

@@ -1,0 +1,86 @@
+"""te_NAME.c: a function for each layer, and the schedule that calls them."""
+
+import re
+from dataclasses import dataclass
+
+from tinyengine_pio.emitter.c_text import comment, shape_text
+from tinyengine_pio.emitter.constants import Constants
+from tinyengine_pio.emitter.site import LayerSite
+from tinyengine_pio.emitter.templates import render
+from tinyengine_pio.ir.graph import Tensor
+from tinyengine_pio.kernels.candidate import Routine
+from tinyengine_pio.planner.footprint import MOVE, WINDOW
+from tinyengine_pio.planner.plan import Layer, Plan, Stage, round_up
+
+
+@dataclass(frozen=True)
+class LayerFunction:
+    name: str
+    title: str
+    definitions: list[str]
+    by_rows: bool
+    statements: list[str]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A fused layer's part in a tick."""
+
+    function: str
+    condition: str
+    row: str
+
+
+@dataclass(frozen=True)
+class ModelSource:
+    text: str
+    routines: dict[str, Routine]
+
+
+def model_source(name: str, plan: Plan) -> ModelSource:
+    constants, state, state_bytes = Constants(), {}, 0
+    for tensor in plan.graph.state:
+        state[tensor] = state_bytes
+        state_bytes += round_up(tensor.nbytes, 4)
+    functions, stages = [], []
+    for stage in plan.stages:
+        own = [_function(layer, stage, plan, state, constants) for layer in stage.layers]
+        turns = [_turn(function.name, layer, stage.ticks) for function, layer in zip(own, stage.layers, strict=True)]
+        stages.append({"moves": stage.moves, "ticks": stage.ticks, "turns": turns, "first": stage.layers[0].choice})
+        functions += own
+    text = render("model.c.j2", name=name, plan=plan, units=_units(plan), functions=functions, stages=stages)
+    return ModelSource(text, constants.routines)
+
+
+def _units(plan: Plan) -> list[str]:
+    candidates = [layer.choice.candidate for layer in plan.layers]
+    units = {unit for candidate in candidates for unit in candidate.units}
+    if any(candidate.rows and candidate.rows.table for candidate in candidates):
+        units.add(WINDOW)
+    if any(stage.moves for stage in plan.stages):
+        units.add(MOVE)
+    return sorted({unit.name for unit in units})
+
+
+def _function(layer: Layer, stage: Stage, plan: Plan, state: dict[Tensor, int], constants: Constants) -> LayerFunction:
+    op, candidate = layer.choice.op, layer.choice.candidate
+    name = constants.unique(f"layer{op.index}")
+    site = LayerSite(name, layer, stage, state, constants, plan.target.pointer_bytes)
+    body = candidate.emit(site).strip().splitlines()
+    statements = [*site.setup.values(), *body]
+    if candidate.rows and not re.search(r"\by\b", "\n".join(statements)):
+        statements.insert(0, "(void)y;")
+    shapes = ", ".join(shape_text(tensor) for tensor in op.inputs if not tensor.is_constant)
+    title = f"{op.kind} {comment(shapes)} -> {shape_text(op.output)} by {candidate.name}: {comment(op.output.name)}"
+    return LayerFunction(name, title, constants.take_definitions(), candidate.rows is not None, statements)
+
+
+def _turn(function: str, layer: Layer, ticks: range) -> Turn:
+    period, first = layer.clock.period, layer.clock.delay
+    last = first + (layer.choice.calls - 1) * period
+    elapsed = f"tick {'-' if first > 0 else '+'} {abs(first)}" if first else "tick"
+    conditions = [f"tick >= {first}"] * (first > ticks[0]) + [f"tick <= {last}"] * (last < ticks[-1])
+    if period == 1:
+        return Turn(function, " && ".join(conditions), elapsed)
+    elapsed = f"({elapsed})" if first else elapsed
+    return Turn(function, " && ".join([*conditions, f"{elapsed} % {period} == 0"]), f"{elapsed} / {period}")

@@ -1,0 +1,68 @@
+"""report.json: what was chosen, and what it costs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tinyengine_pio.bundle import VERSION
+from tinyengine_pio.config.options import ModelOptions
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.planner.budget import STACK_BYTES
+from tinyengine_pio.planner.footprint import added_flash, total_flash
+from tinyengine_pio.planner.plan import Plan
+
+
+@dataclass(frozen=True)
+class CompiledModel:
+    options: ModelOptions
+    sha256: str
+    plan: Plan
+    slow_paths: Mapping[Op, str]
+
+
+def build_report(models: Sequence[CompiledModel], notes: Sequence[str]) -> dict[str, Any]:
+    arena_bytes = sum(model.plan.arena_bytes for model in models)
+    choices = [layer.choice for model in models for layer in model.plan.layers]
+    return {
+        "version": VERSION,
+        "cpu": models[0].plan.target.cpu,
+        "arena_bytes": arena_bytes,
+        "ram_bytes": arena_bytes + sum(model.plan.state_bytes for model in models) + STACK_BYTES,
+        "flash_bytes": total_flash(choices, len(models)),
+        "notes": list(notes),
+        "models": [_model_report(model) for model in models],
+    }
+
+
+def _model_report(model: CompiledModel) -> dict[str, Any]:
+    plan = model.plan
+    choices = [layer.choice for layer in plan.layers]
+    stages = [(number, stage) for number, stage in enumerate(plan.stages) for _ in stage.layers]
+    layers = [
+        {
+            "index": choice.op.index,
+            "op": choice.op.kind,
+            "name": choice.op.output.name,
+            "inputs": [list(tensor.shape) for tensor in choice.op.inputs if not tensor.is_constant],
+            "outputs": [list(tensor.shape) for tensor in choice.op.outputs],
+            "kernel": choice.candidate.name,
+            "slow_path": model.slow_paths.get(choice.op),
+            "stage": number,
+            "cycles": choice.cycles,
+            "ram_bytes": stage.live_bytes,
+            "flash_bytes": flash,
+        }
+        for choice, flash, (number, stage) in zip(choices, added_flash(choices), stages, strict=True)
+    ]
+    slow = len(model.slow_paths)
+    return {
+        "name": model.options.name,
+        "sha256": model.sha256,
+        "arena_bytes": plan.arena_bytes,
+        "state_bytes": plan.state_bytes,
+        "ram_bytes": plan.arena_bytes + plan.state_bytes + STACK_BYTES,
+        "flash_bytes": total_flash(choices),
+        "cycles": plan.cycles,
+        "notes": [f"{slow} of its layers run in portable C; report.json says why"] if slow else [],
+        "layers": layers,
+    }

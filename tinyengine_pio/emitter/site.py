@@ -1,0 +1,101 @@
+"""The C expressions through which a layer reaches its operands."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tinyengine_pio.emitter.c_text import c_type
+from tinyengine_pio.emitter.constants import Constants
+from tinyengine_pio.ir.graph import Array, Tensor
+from tinyengine_pio.kernels.candidate import Field, Routine
+from tinyengine_pio.planner.plan import Layer, Stage
+
+
+class LayerSite:
+    """The Site of one planned layer. `setup` gathers the statements that must precede the kernel's own."""
+
+    y = "y"
+
+    def __init__(
+        self, name: str, layer: Layer, stage: Stage, state: Mapping[Tensor, int], constants: Constants, pointer: int
+    ) -> None:
+        self.setup: dict[int, str] = {}
+        self._name, self._layer, self._stage = name, layer, stage
+        self._state, self._constants, self._pointer_bytes = state, constants, pointer
+        self._op, self._rows = layer.choice.op, layer.choice.candidate.rows
+
+    @property
+    def scratch(self) -> str:
+        return f"ARENA({self._layer.scratch_at})"
+
+    @property
+    def carry(self) -> str:
+        return f"ARENA({self._layer.carry_at})"
+
+    def input(self, position: int = 0) -> str:
+        tensor = self._op.optional(position)
+        if tensor is None:
+            return "NULL"
+        by_rows = self._rows is not None and position in self._rows.operands
+        qualifier = "" if tensor.storage in self._state else "const "  # kernels update their state in place
+        return self._pointer(tensor, qualifier, self._row_offset(tensor) if by_rows else "")
+
+    def output(self, position: int = 0) -> str:
+        tensor = self._op.outputs[position]
+        return self._pointer(tensor, "", self._row_offset(tensor) if self._rows and not self._rows.carry else "")
+
+    def rows(self, position: int = 0) -> str:
+        rows, choice, tensor = self._rows, self._layer.choice, self._op.operands[position]
+        assert rows and rows.table and tensor
+        at = choice.table_at + rows.operands.index(position) * rows.axis.taps * self._pointer_bytes
+        table = f"(const void **)ARENA({self._layer.scratch_at + at})"
+        height, y, image = tensor.shape[1], "y", ""
+        if tensor.shape[0] > 1:
+            y = f"y % {self._op.output.shape[1]}"
+            image = f" + y / {self._op.output.shape[1]} * {height * tensor.row_bytes}"
+        padding: dict[str, Field] = {}
+        if choice.pad_row_at is not None:
+            pattern = np.full(4 // tensor.dtype.itemsize, rows.pad_value, tensor.dtype).view(np.uint32)[0]
+            padding = {"pad_row": f"ARENA({self._layer.scratch_at + choice.pad_row_at})", "pad_word": f"{pattern:#x}u"}
+        axis = rows.axis
+        window = self._constants.struct(
+            f"{self._name}_window",
+            "tinyengine_window",
+            {"row_bytes": tensor.row_bytes, "slots": self._slots(tensor) or height, "height": height}
+            | {"taps": axis.taps, "stride": axis.stride, "dilation": axis.dilation, "pad": axis.pad}
+            | padding,
+        )
+        self.setup[position] = f"tinyengine_window_rows({window}, {self._address(tensor, image)}, {y}, {table});"
+        return table
+
+    def array(self, label: str, values: Array) -> str:
+        return self._constants.array(f"{self._name}_{label}", values)
+
+    def struct(self, c_type: str, **fields: Field) -> str:
+        return self._constants.struct(f"{self._name}_params", c_type, fields)
+
+    def routine(self, routine: Routine) -> str:
+        return self._constants.routine(routine)
+
+    def _slots(self, tensor: Tensor) -> int | None:
+        buffer = self._stage.buffers.get(tensor.storage)
+        return buffer.slots if buffer else None
+
+    def _row_offset(self, tensor: Tensor) -> str:
+        slots = self._slots(tensor)
+        if slots == 1 or tensor.height == 1:
+            return ""
+        return f" + {'y' if slots is None else f'(uint32_t)y % {slots}'} * {tensor.row_bytes}"
+
+    def _address(self, tensor: Tensor, offset: str) -> str:
+        """An untyped pointer; `offset` continues a sum of bytes."""
+        if tensor.is_constant:
+            array = self.array(f"operand{self._op.operands.index(tensor)}", tensor.values)
+            return f"(const void *)((const uint8_t *){array}{offset})" if offset else array
+        if tensor.storage in self._state:
+            return f"STATE({self._state[tensor.storage]}{offset})"
+        return f"ARENA({self._stage.buffers[tensor.storage].offset}{offset})"
+
+    def _pointer(self, tensor: Tensor, qualifier: str, offset: str) -> str:
+        address = self._address(tensor, offset)
+        return address if address.isidentifier() else f"({qualifier}{c_type(tensor.dtype)} *){address}"

@@ -1,0 +1,1 @@
+"""Rewrites of the graph. Each leaves every output exactly as it was."""

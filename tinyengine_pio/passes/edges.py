@@ -1,0 +1,48 @@
+"""The model's inputs and outputs: their types, and which of them need bytes of their own."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tinyengine_pio.errors import OptionError
+from tinyengine_pio.ir.graph import Graph, Op, Tensor
+from tinyengine_pio.passes.rewrite import drop_unused
+
+CONVERSIONS = ("QUANTIZE", "DEQUANTIZE")
+
+
+def use_int8_edges(graph: Graph) -> Graph:
+    """Drops the conversions from and to other types at the model's edges."""
+
+    def inner_input(tensor: Tensor) -> Tensor:
+        readers = graph.consumers.get(tensor, [])
+        if len(readers) == 1 and readers[0].kind in CONVERSIONS and tensor not in graph.outputs:
+            return readers[0].output
+        return tensor
+
+    def inner_output(tensor: Tensor) -> Tensor:
+        writer = graph.producers.get(tensor)
+        return writer.inputs[0] if writer and writer.kind in CONVERSIONS else tensor
+
+    inputs = tuple(tensor if tensor.dtype == np.int8 else inner_input(tensor) for tensor in graph.inputs)
+    outputs = tuple(tensor if tensor.dtype == np.int8 else inner_output(tensor) for tensor in graph.outputs)
+    for tensor in (*inputs, *outputs):
+        if tensor.dtype.kind == "f" or tensor.dtype == np.uint8:
+            raise OptionError(
+                f"io=int8 drops conversions at the edges, but the model computes with {tensor.name!r} as "
+                f"{tensor.dtype}; remove the option, or convert the model with full int8 quantisation"
+            )
+    ops = tuple(op for op in graph.ops if not any(tensor in inputs for tensor in op.outputs))
+    return drop_unused(replace(graph, ops=ops, inputs=inputs, outputs=outputs))
+
+
+def copy_borrowed_outputs(graph: Graph) -> Graph:
+    """Gives bytes of its own to each output that is a constant, state, or an input under another name."""
+    ops, outputs = list(graph.ops), []
+    for tensor in graph.outputs:
+        if tensor.storage in graph.producers and tensor.storage not in graph.state:
+            outputs.append(tensor)
+        else:
+            outputs.append(replace(tensor, data=None, view_of=None))
+            ops.append(Op("RESHAPE", (tensor,), (outputs[-1],), ops[-1].index if ops else 0))
+    return replace(graph, ops=tuple(ops), outputs=tuple(outputs))

@@ -1,0 +1,137 @@
+"""Proves a finished plan by acting it out on a map of which tensor's byte each arena byte holds.
+
+It shares no reasoning with the planner: it knows only the plan, and what each candidate says that it reads and writes.
+"""
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Tensor
+from tinyengine_pio.planner.plan import Buffer, Layer, Plan, Stage
+
+GARBAGE = 0
+
+
+class PlanError(AssertionError):
+    """The plan would compute a wrong result. This is a fault of the compiler, not of the model."""
+
+
+def check(plan: Plan) -> None:
+    arena = _Arena(plan.arena_bytes, plan.target.pointer_bytes)
+    for tensor, buffer in zip(plan.graph.inputs, plan.inputs, strict=True):
+        arena.write(tensor, buffer)
+    for stage in plan.stages:
+        for move in stage.moves:
+            arena.read(move.tensor, Buffer(move.source))
+            arena.write(move.tensor, Buffer(move.destination))
+        _run_stage(arena, stage, plan)
+    for tensor, buffer in zip(plan.graph.outputs, plan.outputs, strict=True):
+        arena.read(tensor, buffer)
+    if [layer.choice.op for layer in plan.layers] != list(plan.graph.ops):
+        raise PlanError("the layers are not the graph's operators")
+
+
+class _Arena:
+    def __init__(self, size: int, alignment: int) -> None:
+        self.alignment = alignment
+        # A byte's tag plus its address is a number that only one byte of one tensor has.
+        self.tags = np.full(size, GARBAGE, np.int64)
+        self.numbers: dict[object, int] = {}
+
+    def _bytes(self, start: int, size: int) -> slice:
+        if start < 0 or start + size > len(self.tags):
+            raise PlanError(f"bytes {start} to {start + size} are outside the arena")
+        return slice(start, start + size)
+
+    def _tag(self, owner: object, first_byte: int, address: int) -> int:
+        return (self.numbers.setdefault(owner, len(self.numbers) + 1) << 40) + first_byte - address
+
+    def locate(self, tensor: Tensor, buffer: Buffer, row: int | None) -> tuple[slice, int]:
+        """The bytes of a row, or of the whole tensor, and the tag that they have when they hold it."""
+        if buffer.offset % self.alignment:
+            raise PlanError(f"{tensor.name!r} is not aligned")
+        if row is None:
+            if buffer.slots is not None:
+                raise PlanError(f"{tensor.name!r} is used whole, but has a rolling buffer")
+            return self._bytes(buffer.offset, tensor.nbytes), self._tag(tensor.storage, 0, buffer.offset)
+        address = buffer.offset + (row if buffer.slots is None else row % buffer.slots) * tensor.row_bytes
+        return self._bytes(address, tensor.row_bytes), self._tag(tensor.storage, row * tensor.row_bytes, address)
+
+    def write(self, tensor: Tensor, buffer: Buffer, row: int | None = None) -> slice:
+        where, tag = self.locate(tensor, buffer, row)
+        self.tags[where] = tag
+        return where
+
+    def read(self, tensor: Tensor, buffer: Buffer, row: int | None = None) -> slice:
+        where, tag = self.locate(tensor, buffer, row)
+        if (self.tags[where] != tag).any():
+            raise PlanError(f"{tensor.name!r} is read{'' if row is None else f' at row {row}'}, but is not there")
+        return where
+
+    def spoil(self, start: int, size: int) -> slice:
+        if start % self.alignment:
+            raise PlanError("scratch is not aligned")
+        self.tags[self._bytes(start, size)] = GARBAGE
+        return self._bytes(start, size)
+
+    def carry(self, layer: Layer, size: int, is_first: bool) -> slice:
+        where, tag = self._bytes(layer.carry_at, size), self._tag(layer.choice.op, 0, layer.carry_at)
+        if not is_first and (self.tags[where] != tag).any():
+            raise PlanError(f"{layer.choice.op} loses its sums between rows")
+        self.tags[where] = tag
+        return where
+
+
+def _run_stage(arena: _Arena, stage: Stage, plan: Plan) -> None:
+    calls = [
+        (layer.clock.delay + y * layer.clock.period, position, y)
+        for position, layer in enumerate(stage.layers)
+        for y in range(layer.choice.calls)
+    ]
+    for layer in stage.layers:
+        for tensor in (*layer.choice.op.inputs, *layer.choice.op.outputs):
+            if not (tensor.is_constant or tensor.storage in plan.graph.state or tensor.storage in stage.buffers):
+                raise PlanError(f"{tensor.name!r} has no place")
+    for _, position, y in sorted(calls):
+        _run_call(arena, stage, stage.layers[position], y)
+
+
+def _rows_read(layer: Layer, operand: int, tensor: Tensor, y: int) -> list[int | None]:
+    rows = layer.choice.candidate.rows
+    if rows is None or operand not in rows.operands:
+        return [None]
+    if not rows.table:
+        return [y]
+    image, row = divmod(y, layer.choice.op.output.shape[1])
+    taps = [row * rows.axis.stride - rows.axis.pad + tap * rows.axis.dilation for tap in range(rows.axis.taps)]
+    return [image * tensor.shape[1] + tap for tap in taps if 0 <= tap < tensor.shape[1]]
+
+
+def _run_call(arena: _Arena, stage: Stage, layer: Layer, y: int) -> None:
+    op, candidate = layer.choice.op, layer.choice.candidate
+    rows = candidate.rows
+    private = [arena.spoil(layer.scratch_at, layer.choice.scratch)]
+    if rows and rows.carry:
+        private.append(arena.carry(layer, rows.carry, y == 0))
+    reads = [
+        (operand, arena.read(tensor, stage.buffers[tensor.storage], row))
+        for operand, tensor in enumerate(op.operands)
+        if tensor and tensor.storage in stage.buffers
+        for row in _rows_read(layer, operand, tensor, y)
+    ]
+    if rows and rows.carry and y < layer.choice.calls - 1:
+        return
+    leads = candidate.lead if rows is None else dict.fromkeys(rows.operands if rows.in_place else (), 0)
+    for tensor in op.outputs:
+        if tensor.storage not in stage.buffers:
+            continue
+        written = arena.write(tensor, stage.buffers[tensor.storage], y if rows and not rows.carry else None)
+        if any(_meet(written, other) for other in private):
+            raise PlanError(f"{op} writes over its own scratch or results")
+        private.append(written)
+        for operand, read in reads:
+            if _meet(written, read) and not (operand in leads and written.start + leads[operand] <= read.start):
+                raise PlanError(f"{op} overwrites its operand {operand} while reading it")
+
+
+def _meet(a: slice, b: slice) -> bool:
+    return bool(max(a.start, b.start) < min(a.stop, b.stop))

@@ -1,0 +1,43 @@
+"""How much flash a set of choices takes."""
+
+from collections.abc import Hashable, Iterable
+
+from tinyengine_pio.kernels.candidate import Unit
+from tinyengine_pio.planner.plan import Choice
+
+WINDOW = Unit("window", 150)
+MOVE = Unit("move", 130)
+CALL_BYTES = 28
+ROW_LOOP_BYTES = 24
+WINDOW_BYTES = 52
+MODEL_BYTES = 120
+
+
+def own_flash(choice: Choice) -> int:
+    rows = choice.candidate.rows
+    driver = 0 if rows is None else ROW_LOOP_BYTES + WINDOW_BYTES * rows.table
+    return choice.candidate.flash + CALL_BYTES + driver
+
+
+def shared_flash(choice: Choice) -> dict[Hashable, int]:
+    """Code and constants that are linked once, however many layers use them."""
+    candidate = choice.candidate
+    units = [*candidate.units, *([WINDOW] if candidate.rows and candidate.rows.table else [])]
+    code: dict[Hashable, int] = {unit.name: unit.flash for unit in units}
+    code.update({routine.text: routine.flash for routine in candidate.routines})
+    return {**code, **candidate.shared}
+
+
+def added_flash(choices: Iterable[Choice]) -> list[int]:
+    """What each choice adds to those before it."""
+    seen: set[Hashable] = set()
+    added = []
+    for choice in choices:
+        shared = shared_flash(choice)
+        added.append(own_flash(choice) + sum(size for key, size in shared.items() if key not in seen))
+        seen.update(shared)
+    return added
+
+
+def total_flash(choices: Iterable[Choice], models: int = 1) -> int:
+    return sum(added_flash(choices)) + MOVE.flash + models * MODEL_BYTES

@@ -1,0 +1,37 @@
+"""When each tensor's storage is written and last read."""
+
+from itertools import accumulate
+
+from tinyengine_pio.ir.graph import Graph, Op, Tensor
+from tinyengine_pio.planner.plan import round_up
+
+
+class Liveness:
+    """Times are positions in `graph.ops`. Constants, state and pinned tensors are not the planner's to place."""
+
+    def __init__(self, graph: Graph, alignment: int, pinned: frozenset[Tensor]) -> None:
+        self.graph, self.alignment, self.pinned = graph, alignment, pinned
+        self.born = {tensor: -1 for tensor in graph.inputs if self.is_placed(tensor)}
+        self.dies = dict(self.born)
+        for time, op in enumerate(graph.ops):
+            self.born.update(dict.fromkeys(self.writes(op), time))
+            self.dies.update(dict.fromkeys(self.reads(op) + self.writes(op), time))
+        self.dies.update({t.storage: len(graph.ops) for t in graph.outputs if self.is_placed(t)})
+        change = [0] * (len(graph.ops) + 2)
+        for tensor, born in self.born.items():
+            change[born + 1] += self.size(tensor)
+            change[self.dies[tensor] + 1] -= self.size(tensor)
+        self.bytes_before = list(accumulate(change))  # live as each operator starts
+
+    def is_placed(self, tensor: Tensor) -> bool:
+        storage = tensor.storage
+        return not (storage.is_constant or storage in self.graph.state or storage in self.pinned)
+
+    def reads(self, op: Op) -> list[Tensor]:
+        return [tensor.storage for tensor in op.inputs if self.is_placed(tensor)]
+
+    def writes(self, op: Op) -> list[Tensor]:
+        return [tensor.storage for tensor in op.outputs if self.is_placed(tensor)]
+
+    def size(self, tensor: Tensor) -> int:
+        return round_up(tensor.nbytes, self.alignment)

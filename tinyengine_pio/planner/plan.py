@@ -1,0 +1,103 @@
+"""The finished plan: all that the emitter and the checker need."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tinyengine_pio.ir.graph import Graph, Op, Tensor
+from tinyengine_pio.kernels.candidate import Candidate
+from tinyengine_pio.targets import Target
+
+
+def round_up(value: int, step: int) -> int:
+    return -(-value // step) * step
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A candidate for an operator, with what the code around it adds."""
+
+    op: Op
+    candidate: Candidate
+    cycles: int
+    scratch: int  # the candidate's own, then a table of row pointers for each operand, then a row of padding
+    table_at: int = 0
+    pad_row_at: int | None = None
+
+    @property
+    def calls(self) -> int:
+        rows = self.candidate.rows
+        if rows is None:
+            return 1
+        return (self.op.inputs[0] if rows.carry else self.op.output).height
+
+
+@dataclass(frozen=True)
+class Clock:
+    """When a layer of a stage computes its rows: row y at tick `delay + y * period`."""
+
+    period: int = 1
+    delay: int = 0
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """Where a tensor is in the arena. With `slots` it is a rolling buffer, and row y is in slot `y % slots`."""
+
+    offset: int
+    slots: int | None = None
+
+
+@dataclass(frozen=True)
+class Move:
+    """A tensor changes place, to make room for the next stage."""
+
+    tensor: Tensor
+    source: int
+    destination: int
+
+
+@dataclass(frozen=True)
+class Layer:
+    choice: Choice
+    clock: Clock
+    scratch_at: int
+    carry_at: int
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One layer, or several that take turns row by row, in their order within each tick."""
+
+    moves: tuple[Move, ...]
+    layers: tuple[Layer, ...]
+    buffers: Mapping[Tensor, Buffer]  # of the storage that the layers use
+    cycles: int
+    live_bytes: int
+
+    @property
+    def ticks(self) -> range:
+        first = min(layer.clock.delay for layer in self.layers)
+        last = max(layer.clock.delay + (layer.choice.calls - 1) * layer.clock.period for layer in self.layers)
+        return range(first, last + 1)
+
+
+@dataclass(frozen=True)
+class Plan:
+    graph: Graph
+    target: Target
+    stages: tuple[Stage, ...]
+    arena_bytes: int
+    inputs: tuple[Buffer, ...]
+    outputs: tuple[Buffer, ...]
+
+    @property
+    def layers(self) -> list[Layer]:
+        return [layer for stage in self.stages for layer in stage.layers]
+
+    @property
+    def cycles(self) -> int:
+        return sum(stage.cycles for stage in self.stages)
+
+    @property
+    def state_bytes(self) -> int:
+        return sum(round_up(tensor.nbytes, 4) for tensor in self.graph.state)

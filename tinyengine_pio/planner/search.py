@@ -1,0 +1,149 @@
+"""Finds the cheapest sequence of stages that stays under a RAM limit, by dynamic programming."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tinyengine_pio.planner.footprint import own_flash, shared_flash
+from tinyengine_pio.planner.plan import Choice
+from tinyengine_pio.planner.spans import Menu, Span
+
+TICK_CYCLES = 6  # for each fused layer, to see whether it is its turn
+REFETCH_BYTES_PER_CYCLE = 8  # a fused layer finds that the others have pushed its code out of the cache
+
+
+@dataclass(frozen=True)
+class Step:
+    span: Span
+    choices: tuple[Choice, ...]
+
+    @property
+    def cycles(self) -> int:
+        return sum(choice.cycles for choice in self.choices) + _switching_cycles(self.span)
+
+    @property
+    def workspace(self) -> int:
+        busiest = max(self.span.passing_bytes(i) + choice.scratch for i, choice in enumerate(self.choices))
+        return self.span.kept_bytes + busiest
+
+    @property
+    def ram(self) -> int:
+        return self.span.tensor_bytes + self.workspace
+
+
+@dataclass(frozen=True)
+class Route:
+    """Stages that cover the whole graph."""
+
+    steps: tuple[Step, ...]
+    cost: float
+
+    @property
+    def ram(self) -> int:
+        return max(step.ram for step in self.steps)
+
+    @property
+    def cycles(self) -> int:
+        return sum(step.cycles for step in self.steps)
+
+    @property
+    def choices(self) -> list[Choice]:
+        return [choice for step in self.steps for choice in step.choices]
+
+
+def _switching_cycles(span: Span) -> int:
+    if len(span.menus) == 1:
+        return 0
+    ticks = span.menus[0].choices[0].calls * span.clocks[0].period
+    choices = [menu.choices[-1] for menu in span.menus]
+    code = sum(choice.calls * sum(r.flash for r in choice.candidate.routines) for choice in choices)
+    return ticks * len(choices) * TICK_CYCLES + code // REFETCH_BYTES_PER_CYCLE
+
+
+class _Ladder:
+    """The choices of a menu that are worth their scratch: each needs more of it than the last, and costs less."""
+
+    def __init__(self, priced: Sequence[tuple[Choice, float]]) -> None:
+        self.choices: list[Choice] = []
+        self.costs: list[float] = []
+        for choice, cost in sorted(priced, key=lambda pair: (pair[0].scratch, pair[1])):
+            if not self.costs or cost < self.costs[-1]:
+                self.choices.append(choice)
+                self.costs.append(cost)
+        self.scratch = [choice.scratch for choice in self.choices]
+
+
+@dataclass(frozen=True)
+class _Edge:
+    span: Span
+    ladders: list[tuple[_Ladder, int]]  # for each layer, with the RAM that is taken beside its scratch
+    least_ram: int
+    switching: int
+
+    def cost(self, limit: float) -> float:
+        rungs = (ladder.costs[bisect_right(ladder.scratch, limit - taken) - 1] for ladder, taken in self.ladders)
+        return self.switching + sum(rungs)
+
+    def step(self, limit: float) -> Step:
+        rungs = (ladder.choices[bisect_right(ladder.scratch, limit - taken) - 1] for ladder, taken in self.ladders)
+        return Step(self.span, tuple(rungs))
+
+
+class Search:
+    """A route costs its cycles, plus `flash_price` cycles for each byte of flash."""
+
+    def __init__(self, spans: Sequence[Span], flash_price: float) -> None:
+        menus = list(dict.fromkeys(menu for span in spans for menu in span.menus))
+        users = {(key, menu.op) for menu in menus for choice in menu.choices for key in shared_flash(choice)}
+        sharers = Counter(key for key, _ in users)
+
+        def priced(choice: Choice) -> tuple[Choice, float]:
+            flash = own_flash(choice) + sum(size / sharers[key] for key, size in shared_flash(choice).items())
+            return choice, choice.cycles + flash_price * flash
+
+        ladders: dict[Menu, _Ladder] = {menu: _Ladder([priced(choice) for choice in menu.choices]) for menu in menus}
+        self._edges = []
+        for span in spans:
+            fixed = span.tensor_bytes + span.kept_bytes
+            layers = [(ladders[menu], fixed + span.passing_bytes(i)) for i, menu in enumerate(span.menus)]
+            least_ram = max(taken + ladder.scratch[0] for ladder, taken in layers)
+            self._edges.append(_Edge(span, layers, least_ram, _switching_cycles(span)))
+        self._length = max(span.end for span in spans)
+        self.least_ram = self._least_ram()
+
+    def _least_ram(self) -> int:
+        peak = [0.0] + [math.inf] * self._length
+        for edge in self._edges:
+            peak[edge.span.end] = min(peak[edge.span.end], max(peak[edge.span.first], edge.least_ram))
+        return int(peak[-1])
+
+    def cheapest(self, limit: float = math.inf) -> Route:
+        """The limit must be at least `least_ram`."""
+        costs = [0.0] + [math.inf] * self._length
+        arrivals: dict[int, _Edge] = {}
+        for edge in self._edges:
+            if edge.least_ram <= limit and costs[edge.span.first] < math.inf:
+                cost = costs[edge.span.first] + edge.cost(limit)
+                if cost < costs[edge.span.end]:
+                    costs[edge.span.end], arrivals[edge.span.end] = cost, edge
+        steps, end = [], self._length
+        while end:
+            steps.append(arrivals[end].step(limit))
+            end = arrivals[end].span.first
+        return Route(tuple(reversed(steps)), costs[-1])
+
+    def smallest(self, max_cost: float) -> Route:
+        """The route with the least RAM among those that cost no more, or the cheapest if none does."""
+        best, low = self.cheapest(), self.least_ram
+        while low < (high := best.ram):
+            middle = (low + high - 1) // 2
+            route = self.cheapest(middle)
+            if route.cost <= max_cost:
+                best = route
+            else:
+                low = middle + 1
+        return best
