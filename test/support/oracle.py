@@ -11,7 +11,7 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from tflite_micro.python.tflite_micro import runtime
 
-from support.flatbuffer import DTYPES, operators, schema, unpack
+from support.flatbuffer import DTYPES, operators, pack, unpack
 
 ARENA_BYTES = 32 << 20
 
@@ -54,8 +54,13 @@ def _value_range(model, index, dtype):
 
 
 def _run_tflite_micro(data, records):
+    model = unpack(data)
+    for op in operators(model, "DEPTHWISE_CONV_2D"):
+        if op.inputs[-1] == -1:  # this way of leaving out the bias crashes the interpreter
+            op.inputs = op.inputs[:-1]
+            data = pack(model)
     interpreter = runtime.Interpreter.from_bytes(data, arena_size=ARENA_BYTES)
-    outputs = schema.Model.GetRootAs(data).Subgraphs(0).OutputsLength()
+    outputs = len(model.subgraphs[0].outputs)
     for record in records:
         for position, array in enumerate(record):
             interpreter.set_input(array, position)
