@@ -27,6 +27,7 @@ env["SIZEPROGREGEXP"] = r"^\.(?:text|ARM\.exidx|data)\s+(\d+)"
 env["SIZEDATAREGEXP"] = r"^\.(?:data|bss)\s+(\d+)"
 
 env.Append(ASFLAGS=cpu, CCFLAGS=[*cpu, "-Os", "-Wall", "-ffunction-sections", "-fdata-sections"])
+env.Append(CXXFLAGS=["-fno-exceptions", "-fno-rtti"])
 env.Append(LINKFLAGS=[*cpu, "-nostartfiles", "--specs=nano.specs", "--specs=rdimon.specs", "-Wl,--gc-sections"])
 env.Append(LINKFLAGS=["-Wl,-u,_printf_float"])
 env.Append(LINKFLAGS=[f"-Wl,--defsym={name}={value}" for name, value in memory.items()])
