@@ -1,5 +1,62 @@
-"""Kernels whose hot loops are assembly, generated for each layer's own shapes."""
+"""Kernels whose hot loops are assembly, generated for each layer's own shapes.
 
+Their rules add to those of the portable kernels, which have accepted the operator already.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Kernel
+from tinyengine_pio.kernels.tuned import add, convolution, depthwise
+from tinyengine_pio.kernels.tuned.dsp import depthwise as dsp_depthwise
+from tinyengine_pio.kernels.tuned.dsp import products as dsp_products
+from tinyengine_pio.kernels.tuned.linear import linear_of
+from tinyengine_pio.targets import Isa
 
-KERNELS: tuple[Kernel, ...] = ()
+
+def int8_throughout(op: Op) -> str | None:
+    """int8 activations and weights."""
+    return next((f"{t.name!r} is {t.dtype}" for t in (*op.inputs[:2], op.output) if t.dtype != np.int8), None)
+
+
+def symmetric_constant_weights(op: Op) -> str | None:
+    """Constant weights with a zero point of 0, and a constant bias."""
+    weights = op.inputs[1]
+    if not all(tensor.is_constant for tensor in op.inputs[1:]):
+        return "its weights or bias are computed"
+    return "its weights have a zero point" if weights.quantization and any(weights.quantization.zero_points) else None
+
+
+def sums_fit(op: Op) -> str | None:
+    """Sums that stay within 32 bits for every input."""
+    return "a sum could overflow" if linear_of(op).may_overflow else None
+
+
+def one_group(op: Op) -> str | None:
+    """Every output channel reads every input channel."""
+    channels = op.inputs[0].shape[-1]
+    read = {"CONV_2D": op.inputs[1].shape[-1], "DEPTHWISE_CONV_2D": 1}.get(op.kind, channels)
+    return None if read == channels else f"it has {channels // read} groups"
+
+
+def same_shapes(op: Op) -> str | None:
+    """Operands of the output's size."""
+    return None if all(tensor.size == op.output.size for tensor in op.inputs) else "it broadcasts"
+
+
+LINEAR = (int8_throughout, symmetric_constant_weights, sums_fit)
+DSP = (Isa.DSP, Isa.HELIUM)
+
+KERNELS = (
+    Kernel("depthwise_dsp", ("DEPTHWISE_CONV_2D",), LINEAR, partial(depthwise.offer, dsp_depthwise.sliders), DSP),
+    Kernel(
+        "product_dsp",
+        ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"),
+        (*LINEAR, one_group),
+        partial(convolution.offer, dsp_products.FAMILY),
+        DSP,
+    ),
+    Kernel("add_plane", ("ADD",), (int8_throughout, same_shapes), add.offer, (Isa.THUMB2, *DSP)),
+)

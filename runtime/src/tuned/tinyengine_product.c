@@ -1,0 +1,43 @@
+#include "tinyengine_product.h"
+
+static void pad_column(const tinyengine_product *layer, uint8_t *column)
+{
+    int16_t *to = (int16_t *)(void *)column;
+    const int16_t *end = (const int16_t *)(void *)(column + layer->column_bytes);
+    const int16_t value = (int16_t)layer->pad_value;
+    do *to++ = value;
+    while (to != end);
+}
+
+/* Gathers the windows of `pixels` outputs, from output x on. */
+static void gather(const tinyengine_product *layer, const void *const *rows, uint8_t *to, int32_t x, int32_t pixels)
+{
+    int32_t at = x * layer->stride - layer->pad;
+    int32_t count = (pixels - 1) * layer->advance + layer->taps;
+    for (; at < 0; at += layer->step, to += layer->column_bytes) {
+        pad_column(layer, to);
+        if (--count == 0) return;
+    }
+    while (at + (count - 1) * layer->step >= layer->inputs) {
+        pad_column(layer, to + --count * layer->column_bytes);
+        if (count == 0) return;
+    }
+    layer->gather(rows, at * layer->input_bytes, to, count);
+}
+
+void tinyengine_product_row(const tinyengine_product *layer, const void *const *rows, void *out, void *scratch)
+{
+    uint8_t *const strip = (uint8_t *)scratch + layer->strip_at;
+    const int32_t pitch = layer->advance * layer->column_bytes;
+    uint8_t *to = (uint8_t *)out;
+    for (int32_t x = 0; x < layer->outputs; x += layer->block) {
+        const int32_t left = layer->outputs - x;
+        const int32_t pixels = left < layer->block ? left : layer->block;
+        const int32_t tiled = pixels == left ? pixels - layer->rest : pixels;
+        const int32_t run = layer->run < pixels ? layer->run : pixels;
+        for (int32_t i = 0; i < pixels; i += run) gather(layer, rows, strip + i * pitch, x + i, run);
+        if (tiled) layer->multiply(strip, layer->packed, to, strip + tiled * pitch);
+        to += tiled * layer->output_bytes;
+        if (tiled != pixels) layer->multiply_rest(strip + tiled * pitch, layer->packed, to, NULL);
+    }
+}

@@ -1,0 +1,20 @@
+/* The types of generated assembly routines. Shapes are built into each; `packed` is in the order that it reads. */
+#ifndef TINYENGINE_ROUTINES_H
+#define TINYENGINE_ROUTINES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Copies `count` columns, the first at byte `at` of every row, into a strip. */
+typedef void tinyengine_gather_fn(const void *const *rows, int32_t at, void *strip, int32_t count);
+
+/* Writes all channels of the pixels whose windows start in [strip, end), which are whole tiles. */
+typedef void tinyengine_multiply_fn(const void *strip, const uint32_t *packed, void *out, const void *end);
+
+/* Writes one output row or column from the input lines under the filter. */
+typedef void tinyengine_depthwise_fn(const void *const *lines, const uint32_t *packed, void *out);
+
+/* `plane` is the slope of a, the slope of b, the constant, and the number of elements. */
+typedef void tinyengine_add_fn(const int8_t *a, const int8_t *b, int8_t *out, const int32_t *plane);
+
+#endif

@@ -1,0 +1,149 @@
+"""Convolutions and dense layers as a gather and a matrix product, for any family of routines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from tinyengine_pio.ir.graph import Axis, Op, Window
+from tinyengine_pio.kernels.asm.function import DoesNotFit, Program
+from tinyengine_pio.kernels.asm.timing import CODE_CACHE_BYTES
+from tinyengine_pio.kernels.candidate import Candidate, Rows, Site, Unit
+from tinyengine_pio.kernels.tuned.linear import linear_of
+from tinyengine_pio.kernels.tuned.strip import Family, Product, Strip
+from tinyengine_pio.targets import Target
+
+UNIT = Unit("product", 330)
+PROTOTYPES = Unit("routines", 0)
+PARAMS_BYTES = 76
+ROW_CYCLES, BLOCK_CYCLES, GATHER_CYCLES, PAD_CYCLES = 50, 60, 55, 5
+TILES_IN_A_BLOCK = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
+MAX_SCRATCH = 16384  # beyond this, larger blocks gain under half a percent
+
+
+@dataclass(frozen=True)
+class _Sweep:
+    """What one call of the driver covers: a row, or all the pixels of a layer that has no window."""
+
+    inputs: int
+    outputs: int
+    calls: int
+    rows: Rows | None
+
+
+def offer(family: Family, op: Op, target: Target) -> Iterator[Candidate]:
+    layer = linear_of(op)
+    _, taps_y, taps_x, channels = layer.weights.shape
+    strip = Strip(taps_y, channels, replace(op.window.x, taps=taps_x, pad=0), family.element_bytes)
+    sweeps = list(_sweeps(op, channels, layer.channels))
+    gather = family.gather(strip, target)
+    for product in family.products(layer, strip, max(sweep.outputs for sweep in sweeps), target):
+        with suppress(DoesNotFit):
+            if product.reads_input:
+                yield from (_direct(op, product, sweep) for sweep in sweeps if not (sweep.rows and sweep.rows.table))
+                continue
+            for sweep in sweeps:
+                yield from (_gathered(op, strip, gather, product, sweep, b) for b in _blocks(product, strip, sweep))
+
+
+def _sweeps(op: Op, channels: int, outputs: int) -> Iterator[_Sweep]:
+    source, result = op.inputs[0], op.output
+    pixels = result.size // outputs
+    if op.window == Window() and source.size == pixels * channels:
+        yield _Sweep(pixels, pixels, 1, None)
+        if source.height == result.height > 1 and pixels % result.height == 0:
+            width = pixels // result.height
+            yield _Sweep(width, width, result.height, Rows(in_place=outputs <= channels))
+    else:
+        rows = Rows(op.window.y, table=True, pad_value=source.zero_point)
+        yield _Sweep(source.shape[2], result.shape[2], result.height, rows)
+
+
+def _blocks(product: Product, strip: Strip, sweep: _Sweep) -> list[int]:
+    """How many pixels to gather at a time. The last block may be longer, by the pixels that fill no tile."""
+    tiles = sweep.outputs // product.pixels
+    even = {-(-tiles // -(-tiles // most)) for most in TILES_IN_A_BLOCK} if tiles else set()
+    sizes = [count * product.pixels for count in sorted(even) if count >= 3 or not product.staging_bytes]
+    sizes = [size for i, size in enumerate(sizes) if i == 0 or strip.bytes(size) <= MAX_SCRATCH]
+    whole = [sweep.outputs] if tiles * product.pixels in sizes and sweep.outputs not in sizes else []
+    return sizes + whole
+
+
+def _direct(op: Op, product: Product, sweep: _Sweep) -> Candidate:
+    """One pixel, read where it is."""
+    program = product.single(1)
+
+    def emit(site: Site) -> str:
+        packed = site.array("weights", product.pack())
+        return f"{site.routine(program.routine)}({site.input()}, {packed}, {site.output()}, NULL);"
+
+    cycles = round(program.cycles() + program.routine.flash / 8)
+    return Candidate(f"{product.name}_direct", emit, cycles, product.packed_bytes, (PROTOTYPES,), (program.routine,))
+
+
+def _gathered(op: Op, strip: Strip, gather: Program, product: Product, sweep: _Sweep, block: int) -> Candidate:
+    rest = sweep.outputs % product.pixels
+    main = product.tiles() if block >= 2 * product.pixels else product.single(product.pixels)
+    tail = product.single(rest) if rest else None
+    programs = [gather, main, *([tail] if tail else [])]
+    in_bytes, out_bytes = strip.channels * op.inputs[0].dtype.itemsize, op.output.shape[-1] * op.output.dtype.itemsize
+    x = op.window.x if sweep.rows and sweep.rows.table else Axis()
+
+    def emit(site: Site) -> str:
+        params = site.struct(
+            "tinyengine_product",
+            gather=site.routine(gather.routine),
+            multiply=site.routine(main.routine),
+            multiply_rest=site.routine(tail.routine) if tail else "NULL",
+            packed=site.array("weights", product.pack()),
+            inputs=sweep.inputs,
+            outputs=sweep.outputs,
+            block=block,
+            rest=rest,
+            run=block if strip.is_shared else 1,
+            stride=x.stride,
+            pad=x.pad,
+            step=strip.step,
+            taps=x.taps,
+            advance=strip.advance,
+            input_bytes=in_bytes,
+            output_bytes=out_bytes,
+            column_bytes=strip.column * strip.element_bytes,
+            strip_at=product.staging_bytes,
+            pad_value=op.inputs[0].zero_point,
+        )
+        if sweep.rows and sweep.rows.table:
+            return f"tinyengine_product_row({params}, {site.rows()}, {site.output()}, {site.scratch});"
+        row = f"const void *row = {site.input()};"
+        return f"{row}\ntinyengine_product_row({params}, &row, {site.output()}, {site.scratch});"
+
+    blocks = -(-sweep.outputs // block)
+    gathers = blocks if strip.is_shared else sweep.outputs
+    columns = sweep.outputs * strip.advance + gathers * (strip.x.taps - strip.advance)
+    padded = (x.pad + max(x.last(sweep.outputs - 1) + 1 - sweep.inputs, 0)) // strip.step
+    calls = -(-(sweep.outputs - rest) // block)
+    cycles = ROW_CYCLES + blocks * BLOCK_CYCLES + padded * strip.column * PAD_CYCLES
+    cycles += round(gathers * (GATHER_CYCLES + gather.cycles(column=max(columns - padded, 0) / gathers)))
+    cycles += round(calls * main.cycles(tile=sweep.outputs // product.pixels / calls) + (tail.cycles() if tail else 0))
+    cycles += _refetch_cycles(blocks, main, gather, tail)
+    gathered_early = (blocks - 1) * block  # the last block is gathered before any of its outputs is written
+    return Candidate(
+        f"{product.name}_by{block}",
+        emit,
+        cycles * sweep.calls,
+        product.packed_bytes + PARAMS_BYTES,
+        (UNIT,),
+        tuple(program.routine for program in programs),
+        scratch=product.staging_bytes + strip.bytes(block),
+        rows=sweep.rows,
+        lead={} if sweep.rows else {0: gathered_early * max(out_bytes - in_bytes, 0)},
+    )
+
+
+def _refetch_cycles(blocks: int, main: Program, gather: Program, tail: Program | None) -> int:
+    """If the routines and their driver do not fit the code cache together, each block fetches them again."""
+    size = UNIT.flash + gather.routine.flash + main.routine.flash
+    tail_size = tail.routine.flash if tail else 0
+    refetched = blocks * size if size > CODE_CACHE_BYTES else size * (size + tail_size > CODE_CACHE_BYTES)
+    return (refetched + tail_size) // 7

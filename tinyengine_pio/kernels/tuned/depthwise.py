@@ -1,0 +1,98 @@
+"""Depthwise convolution along the rows or down the columns, for any family of routines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels.asm.timing import CODE_CACHE_BYTES
+from tinyengine_pio.kernels.candidate import Candidate, Rows, Site
+from tinyengine_pio.kernels.tuned.convolution import PROTOTYPES
+from tinyengine_pio.kernels.tuned.linear import Linear, linear_of
+from tinyengine_pio.kernels.tuned.sliding import Line, Slider, Sliders
+from tinyengine_pio.targets import Target
+
+MAX_LINES = 32  # their pointers are on the stack
+NARROW = 8  # wider images fill a tile along the rows
+COLUMN_CYCLES = 30
+
+
+def offer(sliders: Sliders, op: Op, target: Target) -> Iterator[Candidate]:
+    layer = linear_of(op)
+    (batch, height, width, channels), (_, out_height, out_width, outputs) = op.inputs[0].shape, op.output.shape
+    y, x, size = op.window.y, op.window.x, op.output.dtype.itemsize
+    row = Line(
+        y.taps, x, width, out_width, channels, outputs // channels, channels * size, outputs * size,
+        op.inputs[0].zero_point,
+    )  # fmt: skip
+    if y.taps <= MAX_LINES:
+        yield from (_by_rows(op, row, slider) for slider in sliders(layer, row, target))
+    # A column of padding would need a pointer to a whole image of it.
+    suits_columns = out_width < NARROW or y.taps > x.taps
+    if suits_columns and batch == 1 and x.taps <= MAX_LINES and not x.is_padded(width, out_width):
+        steps = {"input_step": op.inputs[0].row_bytes, "output_step": op.output.row_bytes}
+        column = replace(row, lines=x.taps, along=y, inputs=height, outputs=out_height, **steps)
+        yield from (_by_columns(op, column, slider) for slider in sliders(_transposed(layer), column, target))
+
+
+def _transposed(layer: Linear) -> Linear:
+    return replace(layer, weights=layer.weights.transpose(0, 2, 1, 3))
+
+
+def _calls(site: Site, line: Line, slider: Slider, lines: str, out: str) -> str:
+    words = slider.pack()
+    routine, packed = site.routine(slider.program.routine), site.array("weights", words)
+    if line.multiplier == 1:
+        return f"{routine}({lines}, {packed}, {out});"
+    return (
+        f"for (int m = 0; m < {line.multiplier}; m++) {routine}({lines}, {packed} + m * {words.shape[1]}, {out} + m);"
+    )
+
+
+def _by_rows(op: Op, line: Line, slider: Slider) -> Candidate:
+    return Candidate(
+        f"depthwise_{slider.name}",
+        lambda site: _calls(site, line, slider, site.rows(), site.output()),
+        _cycles(line, slider) * op.output.height,
+        slider.packed_bytes,
+        (PROTOTYPES,),
+        (slider.program.routine,),
+        rows=Rows(op.window.y, table=True, pad_value=line.pad_value),
+    )
+
+
+def _by_columns(op: Op, line: Line, slider: Slider) -> Candidate:
+    x, columns = op.window.x, op.output.shape[2]
+
+    def emit(site: Site) -> str:
+        first = f"{site.input()} + x * {x.stride * line.channels}"
+        pointers = ", ".join(f"first + {tap * x.dilation * line.channels}" for tap in range(x.taps))
+        out = f"{site.output()} + x * {op.output.shape[3]}"
+        return (
+            f"for (int32_t x = 0; x < {columns}; x++) {{\n"
+            f"    const {op.inputs[0].dtype.name}_t *first = {first};\n"
+            f"    const void *columns[] = {{{pointers}}};\n"
+            f"    {_calls(site, line, slider, 'columns', out)}\n}}"
+        )
+
+    lead = {}
+    if op.inputs[0].shape[2] == columns == line.multiplier == 1:  # each tile is written behind the rows that it reads
+        starts = range(0, line.outputs, slider.width)
+        lead[0] = line.input_step * max(
+            min(at + slider.width, line.outputs) - max(line.along.first(at), 0) for at in starts
+        )
+    return Candidate(
+        f"depthwise_columns_{slider.name}",
+        emit,
+        (COLUMN_CYCLES + _cycles(line, slider)) * columns,
+        slider.packed_bytes,
+        (PROTOTYPES,),
+        (slider.program.routine,),
+        lead=lead,
+    )
+
+
+def _cycles(line: Line, slider: Slider) -> int:
+    size = slider.program.routine.flash
+    return round(line.multiplier * (slider.program.cycles() + size / 8 * (size > CODE_CACHE_BYTES - 200)))

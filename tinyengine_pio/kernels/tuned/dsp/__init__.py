@@ -1,0 +1,1 @@
+"""Routines for cores with the DSP extension, where SMLAD does two multiply-accumulates a cycle."""

@@ -1,0 +1,103 @@
+"""Gathers columns of int8 input into a strip of int16, which SMLAD can read two at a time."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Array
+from tinyengine_pio.kernels.asm.block import Block
+from tinyengine_pio.kernels.asm.function import Function, Program
+from tinyengine_pio.kernels.tuned.strip import Strip
+from tinyengine_pio.targets import Target
+
+MAX_LOADS = 12  # in a loop's body
+MAX_ROWS = 5  # whose pointers are in registers at once
+
+
+def _by_words(strip: Strip) -> bool:
+    return strip.channels % 4 == 0
+
+
+def in_strip_order(weights: Array, strip: Strip) -> Array:
+    """[channel, element of a window], with zeros for spare elements and up to a whole word."""
+    count = len(weights)
+    columns = weights.transpose(0, 2, 1, 3).reshape(count, strip.x.taps, -1)
+    if _by_words(strip):  # SXTB16 takes every other byte
+        columns = columns.reshape(count, strip.x.taps, -1, 4)[..., [0, 2, 1, 3]].reshape(columns.shape)
+    window = np.pad(columns, ((0, 0), (0, 0), (0, strip.column - columns.shape[2]))).reshape(count, -1)
+    return np.pad(window, ((0, 0), (0, window.shape[1] % 2)))
+
+
+@lru_cache(maxsize=256)
+def gather(strip: Strip, target: Target) -> Program:
+    unit = 4 if _by_words(strip) else 1
+    loads = strip.channels // unit
+    together = max(n for n in range(1, MAX_ROWS + 1) if strip.rows % n == 0 and (n == 1 or n * loads <= MAX_LOADS))
+    passes = strip.rows // together
+    title = f"columns of {strip.rows} rows by {strip.channels} channels, {strip.step} apart, widened"
+    asm = Function("gather", "tinyengine_gather_fn", title, target.dual_issue)
+    table, offset, start, columns = (
+        asm.register(role, f"r{i}") for i, role in enumerate(("rows", "at", "to", "count"))
+    )
+    if passes == 1:
+        sources = _load_rows(asm, table, offset, together)
+        asm.release(table, offset)
+        _copy_columns(asm, strip, sources, start, columns, passes)
+        return asm.finish()
+    passes_left, to, count = asm.slot(), asm.register("to"), asm.register("left")
+    asm.constant(to, passes)
+    asm("str", to, passes_left)
+    with asm.loop(trips=passes):
+        sources = _load_rows(asm, table, offset, together)
+        asm("mov", to, start)
+        asm("mov", count, columns)
+        _copy_columns(asm, strip, sources, to, count, passes)
+        asm("ldr", count, passes_left)
+        asm.add(table, table, 4 * together)
+        asm.add(start, start, 2 * together * strip.channels)
+        asm("subs", count, count, 1)
+        asm("str", count, passes_left)
+    return asm.finish()
+
+
+def _load_rows(asm: Function, table: str, offset: str, count: int) -> list[str]:
+    sources = [asm.register("from", next(r for r in asm.free if r not in ("r0", "r1"))) for _ in range(count)]
+    for row, source in enumerate(sources):
+        asm("ldr", source, f"[{table}, #{4 * row}]")
+    for source in sources:
+        asm("add", source, source, offset)
+    return sources
+
+
+def _copy_columns(asm: Function, strip: Strip, sources: list[str], to: str, count: str, passes: int) -> None:
+    unit = 4 if _by_words(strip) else 1
+    chunk = 8 * unit
+    chunks = strip.channels // chunk if strip.channels // unit > MAX_LOADS else 0
+    done = chunks * chunk
+    with asm.loop(zone="column", trips=passes):
+        if chunks:
+            end = asm.register("end of chunks")
+            asm.add(end, sources[0], done)
+            with asm.loop(trips=chunks), Block(asm) as block:
+                _widen(block, sources[0], to, 0, chunk, unit)
+                block.bump(sources[0], sources[0], chunk)
+                block.bump(to, to, 2 * chunk)
+                block.do("cmp", sources[0], end)
+        with Block(asm) as block:
+            for row, source in enumerate(sources):
+                _widen(block, source, to, 2 * row * strip.channels, strip.channels - done, unit)
+            for source in sources:
+                block.bump(source, source, strip.step * strip.channels - done)
+            block.bump(to, to, 2 * (strip.column - done))
+            block.into(count, "subs", count, 1)
+
+
+def _widen(block: Block, source: str, to: str, at: int, count: int, unit: int) -> None:
+    for i in range(0, count, unit):
+        if unit == 1:
+            block.store("strh", block.load("ldrsb", source, i), to, at + 2 * i)
+            continue
+        word = block.load("ldr", source, i)
+        block.store("str", block.op("sxtb16", word), to, at + 2 * i)
+        odd = block.op("sxtb16", word, "ror #8")
+        block.store("str", odd, to, at + 2 * i + 4)

@@ -1,0 +1,99 @@
+"""Which tiles of the matrix product are worth offering for a layer, and its weights packed for each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Array
+from tinyengine_pio.kernels.asm import timing
+from tinyengine_pio.kernels.asm.function import Program
+from tinyengine_pio.kernels.tuned.dsp.gather import gather, in_strip_order
+from tinyengine_pio.kernels.tuned.dsp.multiply import LIFT, Tile, multiply
+from tinyengine_pio.kernels.tuned.dsp.requantize import WORDS, Requantization, Solver
+from tinyengine_pio.kernels.tuned.linear import Linear
+from tinyengine_pio.kernels.tuned.strip import Family, Product, Strip
+from tinyengine_pio.targets import Target
+
+TILES = ((4, 2), (3, 2), (2, 4))  # pixels by channels; eight sums are all that the registers hold
+VECTOR_TILES = ((1, 8), (1, 6), (1, 4), (1, 2))
+FALLBACK_TILES = ((2, 2), (1, 2))  # for little RAM, few channels, or windows beyond the reach of an offset
+STAGED_TILES = ((3, 2), (2, 4))
+FAST_CODE = timing.CODE_CACHE_BYTES - 64
+SMALL_CODE = 400
+
+
+def products(layer: Linear, strip: Strip, pixels: int, target: Target) -> Iterator[Product]:
+    weights, solver = in_strip_order(layer.weights, strip), Solver(layer)
+    shapes = [*TILES, *FALLBACK_TILES] if pixels > 1 else VECTOR_TILES
+    packings: dict[int, _Packing | None] = {}
+    for tile_pixels, channels in shapes:
+        if tile_pixels > pixels or channels > max(layer.channels, 2):
+            continue
+        if channels not in packings:
+            packings[channels] = _pack_for(layer, weights, solver, channels)
+        if not (packing := packings[channels]):
+            continue
+        requantizer, steps = packing.solution.requantizer, weights.shape[1] // 2
+        tile = Tile(
+            tile_pixels, channels, steps, strip.pitch_bytes, layer.channels, requantizer, packing.lifted,
+            layer.is_per_tensor, FAST_CODE, target.dual_issue,
+        )  # fmt: skip
+        variants = [tile, replace(tile, code_bytes=SMALL_CODE)]
+        if (tile_pixels, channels) in STAGED_TILES and pixels >= 3 * tile_pixels and not tile.stays_cached:
+            variants.append(replace(tile, staged=True))
+        if pixels == 1 and strip.channels % 4 == 0 and strip.rows == strip.x.taps == 1:
+            variants += [replace(variant, narrow_input=True) for variant in variants]
+        yield from (_product(variant, packing) for variant in variants)
+
+
+class _Packing:
+    def __init__(self, weights: Array, solution: Requantization, lifted: bool) -> None:
+        self.weights, self.solution, self.lifted = weights, solution, lifted
+
+    def words(self, tile: Tile) -> Array:
+        pairs = self.weights.reshape(tile.groups, tile.channels // 2, 2, tile.steps, 2)
+        a, b = pairs[:, :, 0], pairs[:, :, 1]
+        halfwords = (256 * a + (b if self.lifted else b & 0xFF)) & 0xFFFF
+        words = (halfwords[..., 0] | halfwords[..., 1] << 16).transpose(0, 2, 1)
+        starts = self.solution.starts.reshape(-1, 2).copy()
+        starts[:, 0] += starts[:, 1] * self.lifted
+        parts = [starts, words] if tile.common_words else [starts, words, self.solution.words]
+        groups = np.concatenate([part.reshape(tile.groups, -1) for part in parts], axis=1)
+        common = self.solution.words[: 2 * tile.common_words]
+        return np.concatenate([common.ravel(), groups.ravel()]).astype(np.uint32)
+
+
+def _pack_for(layer: Linear, weights: Array, solver: Solver, channels: int) -> _Packing | None:
+    starts = np.minimum(np.arange(0, layer.channels, channels), max(layer.channels - channels, 0))
+    order = np.minimum((starts[:, None] + np.arange(channels)).ravel(), layer.channels - 1)
+    ordered = weights[order]
+    fits_halfwords = (256 * ordered[0::2] + ordered[1::2]).min() >= -(2**15)
+    for lifted in (True, False) if fits_halfwords else (False,):
+        if solution := solver.solve(order, (np.arange(len(order)) % 2 == 0) * LIFT * lifted):
+            return _Packing(ordered, solution, lifted)
+    return None
+
+
+def _product(tile: Tile, packing: _Packing) -> Product:
+    def single(pixels: int) -> Program:
+        code_bytes = tile.code_bytes if pixels == tile.pixels else min(tile.code_bytes, FAST_CODE // 2)
+        pitch = tile.pitch if pixels > 1 else 0
+        return multiply(replace(tile, pixels=pixels, pitch=pitch, code_bytes=code_bytes, staged=False))
+
+    return Product(
+        name=f"dsp_{tile.pixels}x{tile.channels}" + "_staged" * tile.staged + "_small" * (tile.code_bytes < FAST_CODE),
+        pixels=tile.pixels,
+        tiles=partial(multiply, replace(tile, repeated=True)),
+        single=single,
+        pack=partial(packing.words, tile),
+        packed_bytes=tile.groups * tile.group_bytes + 8 * WORDS * tile.common_words,
+        staging_bytes=tile.group_bytes * tile.staged,
+        reads_input=tile.narrow_input,
+    )
+
+
+FAMILY = Family(element_bytes=2, gather=gather, products=products)

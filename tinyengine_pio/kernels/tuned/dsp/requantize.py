@@ -1,0 +1,126 @@
+"""From 32-bit sums to int8, exactly, in as few instructions as the layer's constants allow."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Array
+from tinyengine_pio.kernels.asm.block import Block, Operand, Value
+from tinyengine_pio.kernels.tuned.clamp import saturate
+from tinyengine_pio.kernels.tuned.linear import Linear
+from tinyengine_pio.kernels.tuned.thresholds import Line, fit_line, thresholds
+
+WORDS = 2  # constants for each channel, beside its bias
+MAX_LINE_SHIFT = 14  # so that 8 bits of result and 8 of lift still fit above it
+
+
+class Method(Enum):
+    LINE = "two instructions, proved by thresholds"
+    ROUNDED = "two roundings"
+    ANY_SHIFT = "two roundings, any shift"
+
+
+@dataclass(frozen=True)
+class Requantizer:
+    """What the instructions depend on. Equal ones let layers share a routine."""
+
+    method: Method
+    low: int
+    high: int
+    shift: int = 0
+    zero_point: int = 0
+
+    def start(self, block: Block) -> Operand:
+        """What `apply` needs in a register for all channels."""
+        return block.constant(self.zero_point) if self.method is Method.ROUNDED else 0
+
+    def apply(
+        self, block: Block, sums: Sequence[Value], lift: int, words: Sequence[Value], zero_point: Operand
+    ) -> list[Value]:
+        """One channel's results from its sums, which are held `lift` bits to the left."""
+        multiplier, second = words
+        if self.method is Method.LINE:
+            scaled = [block.op("smmla", total, multiplier, second) for total in sums]
+            return [saturate(block, value, self.shift + lift, self.low, self.high) for value in scaled]
+        sums = [block.op("asr", total, lift) for total in sums] if lift else sums
+        if self.method is Method.ROUNDED:
+            # The word is twice the multiplier less 2**32, so the sum is added back; less 1 if negative, so that
+            # the second rounding takes halves away from zero.
+            highs = [block.op("smmlar", total, multiplier, block.op("add", total, total, "asr #31")) for total in sums]
+            scaled = [block.op("smmlar", high, second, zero_point) for high in highs]
+            return [saturate(block, value, 0, self.low, self.high) for value in scaled]
+        results = []
+        for total in sums:
+            total = block.op("lsl", total, block.op("lsr", second, 8))
+            high = block.op("smmlar", total, multiplier, total)
+            halves = block.op("asr", block.op("add", block.op("asr", high, 31), high, "lsl #1"), second)
+            offset = 2 * self.zero_point + 1
+            rounded = block.op("add" if offset > 0 else "sub", halves, abs(offset))
+            results.append(saturate(block, rounded, 1, self.low, self.high))
+        return results
+
+
+@dataclass(frozen=True, eq=False)
+class Requantization:
+    requantizer: Requantizer
+    starts: Array  # what each sum starts from, lifted like the sum
+    words: Array  # [sum, WORDS]
+
+
+class Solver:
+    """Finds the constants of one layer, for whichever order of channels a tile wants."""
+
+    def __init__(self, layer: Linear) -> None:
+        self._layer = layer
+        self._levels = np.arange(layer.low + 1, layer.high + 1)
+        self._thresholds = thresholds(layer)
+        self._shift = min(-int(layer.shifts.max()) - 1, MAX_LINE_SHIFT)
+        self._lines: dict[tuple[int, int], Line | None] = {}
+        self._per_tensor = layer.is_per_tensor
+
+    def solve(self, channels: Array, lifts: Array) -> Requantization | None:
+        """None if a lifted sum may not fit 32 bits."""
+        return self._by_line(channels, lifts) or self._by_rounding(channels, lifts)
+
+    def _line(self, channel: int, lift: int) -> Line | None:
+        layer, among = self._layer, slice(channel, channel + 1)
+        if self._per_tensor:  # one line then serves all channels, and is stored once
+            channel, among = 0, slice(None)
+        if (channel, lift) not in self._lines:
+            slope = int(layer.multipliers[channel]) * 2.0 ** (int(layer.shifts[channel]) - 31)
+            span = int(layer.least[among].min()), int(layer.most[among].max())
+            edges = self._thresholds[channel]
+            self._lines[channel, lift] = fit_line(self._levels, edges, *span, slope, self._shift + lift, 1 << lift)
+        return self._lines[channel, lift]
+
+    def _by_line(self, channels: Array, lifts: Array) -> Requantization | None:
+        if self._shift < 0 or not len(self._levels):
+            return None
+        lines = []
+        for channel, lift in zip(channels.tolist(), lifts.tolist(), strict=True):
+            if not (line := self._line(channel, lift)):
+                return None
+            lines.append((line.offset, line.multiplier, line.addend))
+        table, layer = np.array(lines, np.int64), self._layer
+        requantizer = Requantizer(Method.LINE, layer.low, layer.high, shift=self._shift)
+        return Requantization(requantizer, (layer.bias[channels] << lifts) + table[:, 0], table[:, 1:])
+
+    def _by_rounding(self, channels: Array, lifts: Array) -> Requantization | None:
+        layer = self._layer
+        multipliers, shifts = layer.multipliers[channels], layer.shifts[channels]
+        reach = layer.reach[channels]
+        if (reach << lifts > 2**31).any() or (reach << np.maximum(shifts, 0) >= 2**30).any():
+            return None
+        # A multiplier of 0 has no word of this form; the smallest there is gives 0 as well.
+        multipliers, shifts = np.where(multipliers, multipliers, 2**30), np.where(multipliers, shifts, -31)
+        if (shifts <= -2).all():
+            method, second = Method.ROUNDED, 1 << (32 + shifts)
+        else:
+            method, second = Method.ANY_SHIFT, np.maximum(shifts, 0) << 8 | np.maximum(-shifts, 0)
+        requantizer = Requantizer(method, layer.low, layer.high, zero_point=layer.zero_point)
+        words = np.stack([2 * multipliers - 2**32, second], axis=1)
+        return Requantization(requantizer, layer.bias[channels] << lifts, words)

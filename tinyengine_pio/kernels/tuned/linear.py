@@ -1,0 +1,96 @@
+"""A convolution, depthwise or dense layer as sums of products and their rescaling, whatever core runs it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tinyengine_pio.ir.fixed_point import activation_range, channel_multipliers, rescale
+from tinyengine_pio.ir.graph import Array, Op
+
+INT32_LIMIT = 2**31
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """output = clamp(rescale(bias + sum of weight * input) + zero_point). Arrays are int64, by output channel."""
+
+    weights: Array  # [channel, y, x, input channel]
+    bias: Array  # with the input's zero point folded in, so padding must be that zero point
+    multipliers: Array
+    shifts: Array
+    least: Array  # the range of bias + sum, over all inputs
+    most: Array
+    zero_point: int
+    low: int
+    high: int
+
+    @property
+    def channels(self) -> int:
+        return len(self.bias)
+
+    @property
+    def reach(self) -> Array:
+        """The largest magnitude of each channel's sum."""
+        reach: Array = np.maximum(-self.least, self.most + 1)
+        return reach
+
+    @property
+    def is_per_tensor(self) -> bool:
+        return bool((self.multipliers == self.multipliers[0]).all() and (self.shifts == self.shifts[0]).all())
+
+    @property
+    def may_overflow(self) -> bool:
+        return bool((self.reach << np.maximum(self.shifts, 0) >= INT32_LIMIT).any())
+
+
+def filters(op: Op) -> Array:
+    """The weights by output channel, y, x and input channel."""
+    weights = op.inputs[1].values.astype(np.int64)
+    if op.kind == "DEPTHWISE_CONV_2D":
+        return weights.transpose(3, 1, 2, 0)
+    return weights if op.kind == "CONV_2D" else weights[:, None, None, :]
+
+
+def linear_of(op: Op) -> Linear:
+    source, bias_tensor = op.inputs[0], op.optional(2)
+    weights = filters(op)
+    flat = weights.reshape(len(weights), -1)
+    bias = (bias_tensor.values.astype(np.int64).ravel() if bias_tensor else 0) - source.zero_point * flat.sum(axis=1)
+    positive, negative = np.maximum(flat, 0).sum(axis=1), np.minimum(flat, 0).sum(axis=1)
+    limits = np.iinfo(source.dtype)
+    least = bias + positive * limits.min + negative * limits.max
+    most = bias + positive * limits.max + negative * limits.min
+    bounds = activation_range(op.activation, op.output)
+    return _tamed(Linear(weights, bias, *channel_multipliers(op), least, most, op.output.zero_point, *bounds))
+
+
+def constant_outputs(layer: Linear) -> tuple[Array, Array]:
+    """Which channels give one value whatever the input, and each channel's least value."""
+
+    def output(sums: Array) -> Array:
+        return np.clip(rescale(sums, layer.multipliers, layer.shifts) + layer.zero_point, layer.low, layer.high)
+
+    in_range = layer.reach << np.maximum(layer.shifts, 0) < INT32_LIMIT
+    return in_range & (output(layer.least) == output(layer.most)), output(layer.least)
+
+
+def _tamed(layer: Linear) -> Linear:
+    """Restates constant channels in modest numbers. Their tiny scales and huge biases would bar the short sequences."""
+    is_constant, values = constant_outputs(layer)
+    if layer.is_per_tensor or not is_constant.any():
+        return layer
+    shift = int(np.clip(layer.shifts[~is_constant].max(initial=-8), -8, -2))
+    bias = np.where(is_constant, (values - layer.zero_point) << (1 - shift), layer.bias)
+    return Linear(
+        layer.weights * ~is_constant[:, None, None, None],
+        bias,
+        np.where(is_constant, 2**30, layer.multipliers),
+        np.where(is_constant, shift, layer.shifts),
+        np.where(is_constant, bias, layer.least),
+        np.where(is_constant, bias, layer.most),
+        layer.zero_point,
+        layer.low,
+        layer.high,
+    )

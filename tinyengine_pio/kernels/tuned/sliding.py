@@ -1,0 +1,62 @@
+"""A depthwise filter sliding along one line of pixels, whatever core runs it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+from tinyengine_pio.ir.graph import Array, Axis
+from tinyengine_pio.kernels.asm.function import Program
+from tinyengine_pio.kernels.tuned.linear import Linear
+from tinyengine_pio.targets import Target
+
+
+@dataclass(frozen=True)
+class Line:
+    """One output row, or one output column, of all channels."""
+
+    lines: int  # input lines under the filter, each reached through a pointer
+    along: Axis
+    inputs: int  # pixels in an input line
+    outputs: int
+    channels: int  # of the input
+    multiplier: int  # the routine writes every so-manyth output channel
+    input_step: int  # bytes from pixel to pixel
+    output_step: int
+    pad_value: int
+
+
+@dataclass(frozen=True)
+class Run:
+    """Consecutive tiles of a line that meet the padding alike, and so share code."""
+
+    start: int  # its first output
+    width: int  # of a tile
+    tiles: int
+    padded: frozenset[int]  # input positions, counted from a tile's first
+
+
+def runs(line: Line, width: int) -> list[Run]:
+    def shape(start: int) -> tuple[int, frozenset[int]]:
+        count, first = min(width, line.outputs - start), line.along.first(start)
+        span = line.along.last(start + count - 1) - first + 1
+        return count, frozenset(at for at in range(span) if not 0 <= first + at < line.inputs)
+
+    grouped = [(key, list(starts)) for key, starts in groupby(range(0, line.outputs, width), shape)]
+    return [Run(starts[0], count, len(starts), padded) for (count, padded), starts in grouped]
+
+
+@dataclass(frozen=True, eq=False)
+class Slider:
+    """One way to compute a line. It finishes each tile for all channels before it starts the next."""
+
+    name: str
+    width: int
+    program: Program
+    pack: Callable[[], Array]  # [multiplier, word]
+    packed_bytes: int
+
+
+Sliders = Callable[[Linear, Line, Target], Iterable[Slider]]
+"""Its weights are by channel, line, position along the line, and a last axis of 1."""

@@ -1,0 +1,77 @@
+"""The layout of the input pixels that a convolution gathers before it multiplies.
+
+A strip holds columns of the input, each with the channels of every vertical tap. A window is then a run of adjacent
+columns, and neighbouring windows share theirs: gathering costs the kernel's height, not its area.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from tinyengine_pio.ir.graph import Array, Axis
+from tinyengine_pio.kernels.asm.function import Program
+from tinyengine_pio.kernels.tuned.linear import Linear
+from tinyengine_pio.targets import Target
+
+
+@dataclass(frozen=True)
+class Strip:
+    rows: int
+    channels: int
+    x: Axis
+    element_bytes: int
+
+    @property
+    def step(self) -> int:
+        """Input pixels from one column to the next."""
+        return self.x.stride if self.x.taps == 1 else self.x.dilation
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether windows can share columns. If not, each is gathered by itself."""
+        return self.x.stride % self.step == 0 and self.x.stride // self.step <= self.x.taps
+
+    @property
+    def advance(self) -> int:
+        """Columns from one window to the next."""
+        return self.x.stride // self.step if self.is_shared else self.x.taps
+
+    @property
+    def column(self) -> int:
+        """Elements in a column, with a spare one where windows would otherwise not start on a word."""
+        size = self.rows * self.channels
+        return size + (self.element_bytes == 2 and self.advance * size % 2)
+
+    @property
+    def pitch_bytes(self) -> int:
+        return self.advance * self.column * self.element_bytes
+
+    def columns(self, pixels: int) -> int:
+        return (pixels - 1) * self.advance + self.x.taps
+
+    def bytes(self, pixels: int) -> int:
+        return -(-self.columns(pixels) * self.column * self.element_bytes // 4) * 4
+
+
+@dataclass(frozen=True, eq=False)
+class Product:
+    """One way to multiply gathered pixels by a layer's weights, a tile of pixels at a time."""
+
+    name: str
+    pixels: int  # in a tile
+    tiles: Callable[[], Program]  # for any number of tiles; its zone `tile` runs once for each
+    single: Callable[[int], Program]  # for one tile of so many pixels, at most `pixels`
+    pack: Callable[[], Array]
+    packed_bytes: int
+    staging_bytes: int = 0  # scratch that `tiles` uses, just below the strip
+    reads_input: bool = False  # `single(1)` takes a pixel of the input itself, not of a strip
+
+
+@dataclass(frozen=True)
+class Family:
+    """How one instruction set convolves."""
+
+    element_bytes: int
+    gather: Callable[[Strip, Target], Program]  # its zone `column` runs once for each
+    products: Callable[[Linear, Strip, int, Target], Iterable[Product]]  # given the most pixels that a call has

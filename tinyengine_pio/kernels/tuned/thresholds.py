@@ -1,0 +1,82 @@
+"""Proves cheap requantising exact.
+
+An int8 output never falls as its sum grows, so it is fixed by at most 255 thresholds on that sum. Any formula with the
+same thresholds is exact. This finds constants for `(high word of (sum + offset) * multiplier + addend) >> shift`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Array
+from tinyengine_pio.kernels.tuned.linear import Linear
+
+WORD = 2**32
+NUDGES = (0, 1, -1, 2, -2, 3, -3, 5, -5, 8, -8)  # to the multiplier, when the nearest one has no solution
+
+
+@dataclass(frozen=True)
+class Line:
+    offset: int
+    multiplier: int
+    addend: int
+
+
+def thresholds(layer: Linear) -> Array:
+    """[channel, level]: the least sum that gives at least `low + 1 + level`, which may be out of the sum's range."""
+    steps = np.arange(layer.low + 1, layer.high + 1) - layer.zero_point
+    right, left = np.maximum(-layer.shifts, 0)[:, None], np.maximum(layer.shifts, 0)[:, None]
+    rounded = np.where(right > 0, (steps << right) - (1 << right >> 1) + (steps <= 0), steps)
+    product = np.clip(rounded, -(2**31), 2**31) * 2**31 - 2**30
+    divisor = layer.multipliers[:, None] << left
+    least_sum: Array = np.where(divisor > 0, -(-product // np.maximum(divisor, 1)), np.sign(product) * 2**40)
+    return least_sum
+
+
+def fit_line(levels: Array, edges: Array, least: int, most: int, slope: float, shift: int, scale: int) -> Line | None:
+    """Constants for a sum in [least, most] that the kernel holds multiplied by `scale`; the offset is in those units.
+
+    `edges` are the thresholds of `levels`, and `slope` is the real multiplier.
+    """
+    middle = (least + most) // 2
+    spare = 2**31 - 1 - (most - middle + 1) * scale
+    edges = np.clip(edges, least, most + 1) - middle
+    heights = levels << (32 + shift)
+    reached, missed = edges <= most - middle, edges > least - middle
+    at, below = edges[reached] * scale, (edges[missed] - 1) * scale
+    nearest = round(slope * 2.0 ** (32 + shift) / scale)
+    for multiplier in (nearest + nudge for nudge in NUDGES if spare > 0 and 0 <= nearest + nudge < 2**31):
+        floor = int((heights[reached] - at * multiplier).max(initial=-(2**62)))
+        ceiling = int((heights[missed] - below * multiplier).min(initial=2**62)) - 1
+        if not reached.any():
+            floor = ceiling - WORD
+        offset = _first_multiple(multiplier, floor, ceiling)
+        if offset is None or offset > spare:
+            continue
+        addend = -(-(floor - offset * multiplier) // WORD)
+        ends = [(((end - middle) * scale + offset) * multiplier >> 32) + addend for end in (least, most)]
+        if ends[0] >= -(2**31) and ends[1] < 2**31:
+            return Line(offset - middle * scale, multiplier, addend)
+    return None
+
+
+def _first_multiple(step: int, floor: int, ceiling: int) -> int | None:
+    """The least n >= 0 for which n * step lies in [floor, ceiling], modulo a word."""
+    if ceiling < floor:
+        return None
+    low = floor % WORD
+    high = low + ceiling - floor
+    return 0 if low == 0 or high >= WORD else _first_in_range(step, WORD, low, high)
+
+
+def _first_in_range(step: int, modulus: int, low: int, high: int) -> int | None:
+    """The same for 0 < low <= high < modulus. If a lap jumps the range, counting laps is a smaller problem alike."""
+    if step == 0:
+        return None
+    count = -(-low // step)
+    if count * step <= high:
+        return count
+    laps = _first_in_range(modulus % step, step, -high % step, -low % step)
+    return None if laps is None else -(-(low + laps * modulus) // step)
