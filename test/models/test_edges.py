@@ -1,0 +1,26 @@
+"""Conversions at a model's inputs and outputs, kept by default and dropped by `io=int8`."""
+
+import pytest
+
+from support.firmware import assert_exact
+from support.models import Builder
+from support.networks import classifier
+
+
+def uint8_edges():
+    b = Builder(1)
+    x = b.conv(b.quantize(b.input((1, 6, 6, 3), "uint8")), 8, kernel=3)
+    return b.build(b.quantize(x, "uint8"))
+
+
+def mixed_edges():
+    b = Builder(2)
+    x = b.add(b.input((1, 5, 5, 4)), b.quantize(b.input((1, 5, 5, 4), "float32")))
+    return b.build(b.dequantize(x), b.depthwise(x), b.dequantize(b.conv(x, 3)))
+
+
+@pytest.mark.parametrize("io", ["model", "int8"])
+@pytest.mark.parametrize("cpu", ["host", "cortex-m0plus", "cortex-m4"])
+def test_exact(cpu, io):
+    models = {"floats": classifier(float_edges=True), "uint8": uint8_edges(), "mixed": mixed_edges()}
+    assert_exact(models | {"int8": classifier()}, cpu, [f"io={io}"], tolerance=0)
