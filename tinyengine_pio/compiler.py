@@ -55,7 +55,6 @@ def compile_models(options: BuildOptions, target: Target, board: Board) -> Build
         models.append(CompiledModel(model.options, model.sha256, plan, model.slow_paths))
     files = _sources(models)
     report = build_report(models, fitted.notes)
-    report["dependencies"] = [str(path.resolve()) for path in (*(m.path for m in options.models), *options.files)]
     report["files"] = sorted([*files, "report.json"])
     return Build({**files, "report.json": json.dumps(report, indent=1) + "\n"}, report)
 

@@ -34,7 +34,7 @@ def generate(request: Request, output: Path, cache: Path) -> str:
     # Taken first, so that a model saved during the run counts as changed next time.
     models = _digests((request.project / model).resolve() for model in request.models)
     summary = _compile(request, output, cache)
-    dependencies = json.loads((output / "report.json").read_bytes())["dependencies"]
+    dependencies = _inputs_listing(output).read_text(encoding="utf-8").splitlines()
     files = _digests([*map(Path, dependencies), *output.iterdir()]) | models
     _stamp(output).write_text(json.dumps({"key": key, "files": files, "summary": summary}, indent=1))
     return summary
@@ -50,6 +50,10 @@ def _stamp(output: Path) -> Path:
     return output.with_suffix(".json")
 
 
+def _inputs_listing(output: Path) -> Path:
+    return output.with_suffix(".inputs")
+
+
 def _summary_if_current(output: Path, key: list[str]) -> str | None:
     try:
         stamp = json.loads(_stamp(output).read_bytes())
@@ -61,8 +65,9 @@ def _summary_if_current(output: Path, key: list[str]) -> str | None:
 
 def _compile(request: Request, output: Path, cache: Path) -> str:
     output.parent.mkdir(parents=True, exist_ok=True)
+    results = ["-o", str(output), "--list-inputs", str(_inputs_listing(output))]
     result = subprocess.run(
-        [sys.executable, "-m", "tinyengine_pio", "compile", *request.models, *request.flags, "-o", str(output)],
+        [sys.executable, "-m", "tinyengine_pio", "compile", *request.models, *request.flags, *results],
         cwd=request.project,
         env=compiler_environment(cache),
         capture_output=True,

@@ -9,6 +9,7 @@ from tinyengine_pio.cli.output_folder import write_folder
 from tinyengine_pio.cli.summary import summary_lines
 from tinyengine_pio.config import load_options
 from tinyengine_pio.config.values import byte_count, one_of
+from tinyengine_pio.errors import OptionError
 from tinyengine_pio.targets import TARGETS, Board
 
 T = TypeVar("T")
@@ -25,6 +26,7 @@ def register(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
     add("--set", action="append", default=[], dest="settings", metavar="KEY=VALUE", help="an option, over the file's")
     add("--board-ram", type=size, metavar="BYTES", help="the board's RAM, from which the default budget follows")
     add("--board-flash", type=size, metavar="BYTES", help="the board's flash, likewise")
+    add("--list-inputs", type=Path, metavar="FILE", help="write the path of each file that was read, one a line")
     add("--clock-hz", type=_argument(_hertz), metavar="HZ", help="the core's clock, for the estimate of time")
 
 
@@ -36,8 +38,17 @@ def run(arguments: argparse.Namespace) -> None:
     from tinyengine_pio.compiler import compile_models  # slow to import, and not needed for help or a wrong option
 
     build = compile_models(options, target, board)
+    if arguments.list_inputs:
+        _write_inputs(arguments.list_inputs, [*arguments.models, *options.files])
     write_folder(arguments.output, build.files)
     print("\n".join(summary_lines(build.report, target, board.clock_hz)))
+
+
+def _write_inputs(listing: Path, paths: list[Path]) -> None:
+    try:
+        listing.write_text("".join(f"{path.resolve()}\n" for path in paths), encoding="utf-8")
+    except OSError as error:
+        raise OptionError(f"cannot write {listing}: {error.strerror}") from None
 
 
 def _hertz(text: str) -> int:
