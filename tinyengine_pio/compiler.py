@@ -16,9 +16,15 @@ from tinyengine_pio.errors import Refusal
 from tinyengine_pio.frontend import read_model
 from tinyengine_pio.ir.graph import Graph, Op
 from tinyengine_pio.kernels import registry
+from tinyengine_pio.passes.custom_ops import bind_custom_ops
+from tinyengine_pio.passes.dilation import fold_dilation
 from tinyengine_pio.passes.edges import copy_borrowed_outputs, use_int8_edges
+from tinyengine_pio.passes.folding import fold_constants
 from tinyengine_pio.passes.padding import fold_padding
 from tinyengine_pio.passes.rewrite import drop_unused
+from tinyengine_pio.passes.small_weights import keep_weights_small
+from tinyengine_pio.passes.tables import merge_tables
+from tinyengine_pio.passes.unsigned import shift_uint8
 from tinyengine_pio.passes.views import use_views
 from tinyengine_pio.planner.budget import Limit, fit
 from tinyengine_pio.planner.checker import check
@@ -71,12 +77,13 @@ def _prepare(options: ModelOptions, target: Target) -> _Prepared:
 
 
 def _optimised(graph: Graph, options: ModelOptions) -> Graph:
-    graph = drop_unused(graph)
+    graph = bind_custom_ops(drop_unused(graph), options.custom_ops)
+    graph = shift_uint8(drop_unused(fold_constants(keep_weights_small(graph))))
     registry.refuse_unsupported(graph)
     if options.io == "int8":
         graph = use_int8_edges(graph)
     if options.backend != "reference":
-        graph = fold_padding(graph)
+        graph = merge_tables(fold_padding(fold_dilation(graph)))
     graph = copy_borrowed_outputs(use_views(graph))
     registry.refuse_unsupported(graph)
     return graph
@@ -106,7 +113,7 @@ def _sources(models: list[CompiledModel]) -> dict[str, str]:
     for model in models:
         name = model.options.name
         source = model_source(name, model.plan)
-        files[f"te_{name}.h"] = model_header(name, model.sha256, model.plan)
+        files[f"te_{name}.h"] = model_header(name, model.sha256, model.plan, source.prototypes)
         files[f"te_{name}.c"] = source.text
         routines.update(source.routines)
     if routines:

@@ -1,6 +1,7 @@
 """The options of a build, once read and checked."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -11,6 +12,7 @@ class ModelOptions:
     io: str = "model"
     keep_inputs: bool = False
     backend: str = "native"
+    custom_ops: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

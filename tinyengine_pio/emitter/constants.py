@@ -18,6 +18,7 @@ class Constants:
 
     def __init__(self) -> None:
         self.routines: dict[str, Routine] = {}
+        self.prototypes: list[str] = []
         self._names: dict[object, str] = {}
         self._uses: Counter[str] = Counter()
         self._definitions: list[str] = []

@@ -44,6 +44,6 @@ def _edges(tensors: Sequence[Tensor], buffers: Sequence[Buffer]) -> list[Edge]:
     return edges
 
 
-def model_header(name: str, sha256: str, plan: Plan) -> str:
+def model_header(name: str, sha256: str, plan: Plan, prototypes: Sequence[str]) -> str:
     sides = {"input": _edges(plan.graph.inputs, plan.inputs), "output": _edges(plan.graph.outputs, plan.outputs)}
-    return render("model.h.j2", name=name, sha256=sha256, plan=plan, sides=sides)
+    return render("model.h.j2", name=name, sha256=sha256, plan=plan, sides=sides, prototypes=prototypes)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from tinyengine_pio.emitter.c_text import comment, shape_text
 from tinyengine_pio.emitter.constants import Constants
 from tinyengine_pio.emitter.site import LayerSite
+from tinyengine_pio.emitter.state import State
 from tinyengine_pio.emitter.templates import render
 from tinyengine_pio.ir.graph import Tensor
 from tinyengine_pio.kernels.candidate import Routine
 from tinyengine_pio.planner.footprint import MOVE, WINDOW
-from tinyengine_pio.planner.plan import Layer, Plan, Stage, round_up
+from tinyengine_pio.planner.plan import Layer, Plan, Stage
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class LayerFunction:
     title: str
     definitions: list[str]
     by_rows: bool
+    may_fail: bool
     statements: list[str]
 
 
@@ -26,30 +28,29 @@ class LayerFunction:
 class Turn:
     """A fused layer's part in a tick."""
 
-    function: str
     condition: str
-    row: str
+    call: str
 
 
 @dataclass(frozen=True)
 class ModelSource:
     text: str
     routines: dict[str, Routine]
+    prototypes: list[str]
 
 
 def model_source(name: str, plan: Plan) -> ModelSource:
-    constants, state, state_bytes = Constants(), {}, 0
-    for tensor in plan.graph.state:
-        state[tensor] = state_bytes
-        state_bytes += round_up(tensor.nbytes, 4)
+    constants, state = Constants(), State(plan.graph.state)
     functions, stages = [], []
     for stage in plan.stages:
-        own = [_function(layer, stage, plan, state, constants) for layer in stage.layers]
-        turns = [_turn(function.name, layer, stage.ticks) for function, layer in zip(own, stage.layers, strict=True)]
-        stages.append({"moves": stage.moves, "ticks": stage.ticks, "turns": turns, "first": stage.layers[0].choice})
+        own = [_function(layer, stage, plan, state.offsets, constants) for layer in stage.layers]
+        turns = [_turn(function, layer, stage.ticks) for function, layer in zip(own, stage.layers, strict=True)]
+        stages.append({"moves": stage.moves, "ticks": stage.ticks, "turns": turns, "by_rows": own[0].by_rows})
         functions += own
-    text = render("model.c.j2", name=name, plan=plan, units=_units(plan), functions=functions, stages=stages)
-    return ModelSource(text, constants.routines)
+    text = render(
+        "model.c.j2", name=name, plan=plan, units=_units(plan), state=state, functions=functions, stages=stages
+    )
+    return ModelSource(text, constants.routines, constants.prototypes)
 
 
 def _units(plan: Plan) -> list[str]:
@@ -72,15 +73,19 @@ def _function(layer: Layer, stage: Stage, plan: Plan, state: dict[Tensor, int], 
         statements.insert(0, "(void)y;")
     shapes = ", ".join(shape_text(tensor) for tensor in op.inputs if not tensor.is_constant)
     title = f"{op.kind} {comment(shapes)} -> {shape_text(op.output)} by {candidate.name}: {comment(op.output.name)}"
-    return LayerFunction(name, title, constants.take_definitions(), candidate.rows is not None, statements)
+    return LayerFunction(
+        name, title, constants.take_definitions(), candidate.rows is not None, candidate.may_fail, statements
+    )
 
 
-def _turn(function: str, layer: Layer, ticks: range) -> Turn:
+def _turn(function: LayerFunction, layer: Layer, ticks: range) -> Turn:
     period, first = layer.clock.period, layer.clock.delay
     last = first + (layer.choice.calls - 1) * period
-    elapsed = f"tick {'-' if first > 0 else '+'} {abs(first)}" if first else "tick"
+    row = f"tick {'-' if first > 0 else '+'} {abs(first)}" if first else "tick"
     conditions = [f"tick >= {first}"] * (first > ticks[0]) + [f"tick <= {last}"] * (last < ticks[-1])
-    if period == 1:
-        return Turn(function, " && ".join(conditions), elapsed)
-    elapsed = f"({elapsed})" if first else elapsed
-    return Turn(function, " && ".join([*conditions, f"{elapsed} % {period} == 0"]), f"{elapsed} / {period}")
+    if period > 1:
+        elapsed = f"({row})" if first else row
+        conditions.append(f"{elapsed} % {period} == 0")
+        row = f"{elapsed} / {period}"
+    call = f"{function.name}({row * function.by_rows})"
+    return Turn(" && ".join(conditions), f"TINYENGINE_TRY({call});" if function.may_fail else f"{call};")

@@ -74,6 +74,10 @@ class LayerSite:
     def struct(self, c_type: str, **fields: Field) -> str:
         return self._constants.struct(f"{self._name}_params", c_type, fields)
 
+    def declare(self, prototype: str) -> None:
+        if prototype not in self._constants.prototypes:
+            self._constants.prototypes.append(prototype)
+
     def routine(self, routine: Routine) -> str:
         return self._constants.routine(routine)
 

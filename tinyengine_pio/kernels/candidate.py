@@ -64,6 +64,9 @@ class Site(Protocol):
     def struct(self, c_type: str, **fields: Field) -> str:
         """The address of a constant structure."""
 
+    def declare(self, prototype: str) -> None:
+        """Puts the prototype of a function that the user supplies into the model's header."""
+
     def routine(self, routine: Routine) -> str:
         """The name of an assembly function."""
 
@@ -96,6 +99,7 @@ class Candidate:
     shared: Mapping[Hashable, int] = field(default_factory=dict)  # bytes of constants that other layers may use too
     scratch: int = 0
     rows: Rows | None = None  # None if one call computes the whole output
+    may_fail: bool = False  # its statements may `return` a TINYENGINE_ERROR_*, which ends the inference
     lead: Mapping[int, int] = field(default_factory=dict)
     """For a whole output: the operands that it may overlap, each with how many bytes before it it must start."""
 
@@ -116,3 +120,7 @@ class Kernel:
             if found := rule(op):
                 return f"{found}; needs: {(rule.__doc__ or '').strip().rstrip('.')}"
         return None
+
+    def rules_met(self, op: Op) -> int:
+        """How many of its first rules the operator meets."""
+        return next((count for count, rule in enumerate(self.rules) if rule(op)), len(self.rules))

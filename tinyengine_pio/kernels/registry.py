@@ -28,8 +28,9 @@ def _objection(op: Op) -> str | None:
     kernels = _kernels_for(op, portable.KERNELS)
     if not kernels:
         return "is not supported"
-    objections = [kernel.objection(op) for kernel in kernels]
-    return None if None in objections else objections[0]
+    if not all(kernel.objection(op) for kernel in kernels):
+        return None
+    return max(kernels, key=lambda kernel: kernel.rules_met(op)).objection(op)
 
 
 def refuse_unsupported(graph: Graph) -> None:

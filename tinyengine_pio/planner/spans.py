@@ -141,8 +141,13 @@ def _row_spans(first: int, menus: Sequence[Menu | None], live: Liveness) -> Iter
         if not (menu and pipeline.append(menu)):
             return
         yield pipeline.span()
-        if menu.rows.carry or menu.is_batched:
+        if menu.rows.carry or menu.is_batched or _touches_state(menu, live):
             return
+
+
+def _touches_state(menu: Menu, live: Liveness) -> bool:
+    """Such an operator is not fused, since the order of reads and writes of state matters."""
+    return any(tensor.storage in live.graph.state for tensor in (*menu.op.inputs, *menu.op.outputs))
 
 
 class _Pipeline:
@@ -161,8 +166,7 @@ class _Pipeline:
     def append(self, menu: Menu) -> bool:
         """Adds the operator, unless it cannot keep step with the others."""
         whole = {tensor.storage for tensor in menu.read_whole}
-        touches_state = any(tensor.storage in self.live.graph.state for tensor in menu.op.outputs)
-        if self.menus and (menu.is_batched or touches_state or not whole.isdisjoint(self.writer)):
+        if self.menus and (menu.is_batched or _touches_state(menu, self.live) or not whole.isdisjoint(self.writer)):
             return False
         clock = self._clock(menu)
         if clock is None:
@@ -219,7 +223,7 @@ class _Pipeline:
         overlap, tensor_bytes = _best_overlap(self.first, results, overlaps, live)
         kept = [slots * tensor.row_bytes for tensor, slots in rings.items()] + [m.rows.carry for m in self.menus]
         kept_bytes = sum(round_up(size, live.alignment) for size in kept)
-        menus, clocks = tuple(self.menus), tuple(self.clocks)
+        menus, clocks = tuple(self.menus), tuple(self.clocks if len(self.menus) > 1 else [Clock()])
         return Span(self.first, menus, clocks, tuple(results), rings, tuple(handed), overlap, tensor_bytes, kept_bytes)
 
     def _is_handed_on(self, tensor: Tensor) -> bool:

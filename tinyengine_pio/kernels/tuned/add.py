@@ -13,8 +13,8 @@ from tinyengine_pio.ir.graph import Array, Op
 from tinyengine_pio.kernels.asm.block import Block
 from tinyengine_pio.kernels.asm.function import Function, Program
 from tinyengine_pio.kernels.candidate import Candidate, Rows, Site
-from tinyengine_pio.kernels.portable.binary import ADD_FRACTION_BITS, add_factors
-from tinyengine_pio.kernels.portable.elementwise import constants
+from tinyengine_pio.kernels.portable.elementwise.binary import ADD_FRACTION_BITS, add_factors
+from tinyengine_pio.kernels.portable.elementwise.forms import constants
 from tinyengine_pio.kernels.tuned.clamp import saturate
 from tinyengine_pio.kernels.tuned.convolution import PROTOTYPES
 from tinyengine_pio.targets import Target
@@ -40,7 +40,7 @@ def _reference(op: Op, a: Array, b: Array) -> Array:
         for values, tensor, factor in zip((a, b), op.inputs, factors, strict=True)
     )
     result = rescale(np.asarray(total), *quantize_multiplier(output_factor))
-    return np.clip(result + op.output.zero_point, *activation_range(op.activation, op.output))
+    return (result + op.output.zero_point).clip(*activation_range(op.activation, op.output))
 
 
 def fit_plane(op: Op) -> Plane | None:
@@ -115,4 +115,6 @@ def _candidate(op: Op, plane: Plane, target: Target, rows: Rows | None) -> Candi
 
     cycles = round(calls * program.cycles(trip=count // unroll))
     lead = {} if rows else {0: 0, 1: 0}
-    return Candidate("add_plane", emit, cycles, 16, (PROTOTYPES,), (program.routine,), constants(op), 0, rows, lead)
+    return Candidate(
+        "add_plane", emit, cycles, 16, (PROTOTYPES,), (program.routine,), constants(op), 0, rows, lead=lead
+    )

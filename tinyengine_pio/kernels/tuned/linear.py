@@ -70,7 +70,7 @@ def constant_outputs(layer: Linear) -> tuple[Array, Array]:
     """Which channels give one value whatever the input, and each channel's least value."""
 
     def output(sums: Array) -> Array:
-        return np.clip(rescale(sums, layer.multipliers, layer.shifts) + layer.zero_point, layer.low, layer.high)
+        return (rescale(sums, layer.multipliers, layer.shifts) + layer.zero_point).clip(layer.low, layer.high)
 
     in_range = layer.reach << np.maximum(layer.shifts, 0) < INT32_LIMIT
     return in_range & (output(layer.least) == output(layer.most)), output(layer.least)

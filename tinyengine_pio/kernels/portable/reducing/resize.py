@@ -7,7 +7,7 @@ import numpy as np
 from tinyengine_pio.ir.graph import Array, Op
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Kernel, Site, Unit
-from tinyengine_pio.kernels.portable.movement import memcpy_cycles, movable, source_flash
+from tinyengine_pio.kernels.portable.movement.strided import memcpy_cycles, movable, source_flash
 from tinyengine_pio.targets import Target
 
 UNITS = (Unit("resize", 100),)

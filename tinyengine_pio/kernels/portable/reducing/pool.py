@@ -6,7 +6,8 @@ from tinyengine_pio.ir.fixed_point import activation_range
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Kernel, Rows, Site, Unit
-from tinyengine_pio.kernels.portable import fields, reduction
+from tinyengine_pio.kernels.portable import fields
+from tinyengine_pio.kernels.portable.reducing import reduction
 from tinyengine_pio.targets import Target
 
 UNITS = (Unit("pool", 210),)

@@ -6,7 +6,6 @@ from tinyengine_pio.ir.fixed_point import quantize_multiplier
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Kernel, Site, Unit
-from tinyengine_pio.kernels.portable import elementwise
 from tinyengine_pio.targets import Target
 
 UNITS = (Unit("softmax", 560),)
@@ -50,7 +49,7 @@ def _offer(op: Op, target: Target) -> Iterator[Candidate]:
         return f"tinyengine_softmax({layer}, {site.input()}, {site.output()});"
 
     # Each vector is read before it is written, so this overlaps its input as an element-wise kernel does.
-    return elementwise.candidates(op, "softmax_c", emit, vectors * (200 + 330 * depth), 20, UNITS)
+    return forms.candidates(op, "softmax_c", emit, vectors * (200 + 330 * depth), 20, UNITS)
 
 
 SOFTMAX = Kernel(

@@ -9,7 +9,8 @@ from tinyengine_pio.ir.fixed_point import quantize_multiplier, rescale
 from tinyengine_pio.ir.graph import Array, Op
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Field, Kernel, Rule, Site, Unit
-from tinyengine_pio.kernels.portable import elementwise, fields
+from tinyengine_pio.kernels.portable import fields
+from tinyengine_pio.kernels.portable.elementwise import forms
 from tinyengine_pio.targets import Target
 
 LOOKUP = Unit("lookup", 24)
@@ -45,7 +46,7 @@ def lookup(op: Op, table: Array) -> Iterator[Candidate]:
             f"tinyengine_lookup({site.array('table', table.view(np.uint8))}, {site.input()}, {site.output()}, {count});"
         )
 
-    return elementwise.candidates(op, "lookup_c", emit, 11 * op.output.size, table.nbytes, (LOOKUP,))
+    return forms.candidates(op, "lookup_c", emit, 11 * op.output.size, table.nbytes, (LOOKUP,))
 
 
 def _requantizing_table(op: Op) -> Array:
@@ -62,7 +63,7 @@ def _converter(op: Op, unit: Unit, suffix: str, element_cycles: int, **parameter
         layer = site.struct(f"tinyengine_{unit.name}_layer", count=count, **parameters)
         return f"tinyengine_{unit.name}_{suffix}({layer}, {site.input()}, {site.output()});"
 
-    return elementwise.candidates(op, f"{unit.name}_c", emit, element_cycles * op.output.size, 20, (unit,))
+    return forms.candidates(op, f"{unit.name}_c", emit, element_cycles * op.output.size, 20, (unit,))
 
 
 def _offer_quantize(op: Op, target: Target) -> Iterator[Candidate]:

@@ -8,7 +8,8 @@ from tinyengine_pio.ir.fixed_point import quantize_multiplier
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Field, Kernel, Site, Unit
-from tinyengine_pio.kernels.portable import elementwise, fields
+from tinyengine_pio.kernels.portable import fields
+from tinyengine_pio.kernels.portable.elementwise import forms
 from tinyengine_pio.kernels.portable.walk import WALK, WALK_BYTES, Walk, strides
 from tinyengine_pio.targets import Target
 
@@ -43,7 +44,7 @@ def sum_shrinks(op: Op) -> str | None:
 
 def _walk(op: Op, outer_axes: int) -> Walk:
     rank = max(len(tensor.shape) for tensor in (*op.inputs, op.output))
-    shapes = [elementwise.padded_shape(tensor, rank)[outer_axes:] for tensor in (*op.inputs, op.output)]
+    shapes = [forms.padded_shape(tensor, rank)[outer_axes:] for tensor in (*op.inputs, op.output)]
     return Walk.over(shapes[-1], *map(strides, shapes))
 
 
@@ -58,7 +59,7 @@ def _candidates(op: Op, name: str, element_cycles: int, **scales: Field) -> Iter
         )
         return f"tinyengine_{name}({layer}, {site.input(0)}, {site.input(1)}, {site.output()});"
 
-    return elementwise.candidates(op, f"{name}_c", emit, _walk(op, 0).cycles(element_cycles), WALK_BYTES + 32, UNITS)
+    return forms.candidates(op, f"{name}_c", emit, _walk(op, 0).cycles(element_cycles), WALK_BYTES + 32, UNITS)
 
 
 def _offer_add(op: Op, target: Target) -> Iterator[Candidate]:

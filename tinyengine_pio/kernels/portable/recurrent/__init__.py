@@ -1,0 +1,5 @@
+"""Operators that keep state between inferences."""
+
+from tinyengine_pio.kernels.candidate import Kernel
+
+KERNELS: tuple[Kernel, ...] = ()

@@ -1,0 +1,5 @@
+from tinyengine_pio.ir.graph import Graph
+
+
+def fold_constants(graph: Graph) -> Graph:
+    return graph

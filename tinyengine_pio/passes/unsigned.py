@@ -1,0 +1,5 @@
+from tinyengine_pio.ir.graph import Graph
+
+
+def shift_uint8(graph: Graph) -> Graph:
+    return graph
