@@ -6,6 +6,7 @@ from tinyengine_pio.ir.fixed_point import quantize_multiplier
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Kernel, Site, Unit
+from tinyengine_pio.kernels.portable.elementwise import forms
 from tinyengine_pio.targets import Target
 
 UNITS = (Unit("softmax", 560),)
