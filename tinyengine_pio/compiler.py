@@ -16,6 +16,7 @@ from tinyengine_pio.errors import Refusal
 from tinyengine_pio.frontend import read_model
 from tinyengine_pio.ir.graph import Graph, Op
 from tinyengine_pio.kernels import registry
+from tinyengine_pio.kernels.refusals import refuse_unsupported
 from tinyengine_pio.passes.custom_ops import bind_custom_ops
 from tinyengine_pio.passes.dilation import fold_dilation
 from tinyengine_pio.passes.edges import copy_borrowed_outputs, use_int8_edges
@@ -79,13 +80,13 @@ def _prepare(options: ModelOptions, target: Target) -> _Prepared:
 def _optimised(graph: Graph, options: ModelOptions) -> Graph:
     graph = bind_custom_ops(drop_unused(graph), options.custom_ops)
     graph = shift_uint8(drop_unused(fold_constants(keep_weights_small(graph))))
-    registry.refuse_unsupported(graph)
+    refuse_unsupported(graph)
     if options.io == "int8":
         graph = use_int8_edges(graph)
     if options.backend != "reference":
         graph = merge_tables(fold_padding(fold_dilation(graph)))
     graph = copy_borrowed_outputs(use_views(graph))
-    registry.refuse_unsupported(graph)
+    refuse_unsupported(graph)
     return graph
 
 

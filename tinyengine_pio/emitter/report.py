@@ -6,7 +6,9 @@ from typing import Any
 
 from tinyengine_pio.bundle import VERSION
 from tinyengine_pio.config.options import ModelOptions
+from tinyengine_pio.emitter.notes import model_notes
 from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.ir.work import macs
 from tinyengine_pio.planner.budget import STACK_BYTES
 from tinyengine_pio.planner.footprint import added_flash, total_flash
 from tinyengine_pio.planner.plan import Plan
@@ -45,6 +47,7 @@ def _model_report(model: CompiledModel) -> dict[str, Any]:
             "name": choice.op.output.name,
             "inputs": [list(tensor.shape) for tensor in choice.op.inputs if not tensor.is_constant],
             "outputs": [list(tensor.shape) for tensor in choice.op.outputs],
+            "macs": macs(choice.op),
             "kernel": choice.candidate.name,
             "slow_path": model.slow_paths.get(choice.op),
             "stage": number,
@@ -54,7 +57,6 @@ def _model_report(model: CompiledModel) -> dict[str, Any]:
         }
         for choice, flash, (number, stage) in zip(choices, added_flash(choices), stages, strict=True)
     ]
-    slow = len(model.slow_paths)
     return {
         "name": model.options.name,
         "sha256": model.sha256,
@@ -63,6 +65,6 @@ def _model_report(model: CompiledModel) -> dict[str, Any]:
         "ram_bytes": plan.arena_bytes + plan.state_bytes + STACK_BYTES,
         "flash_bytes": total_flash(choices),
         "cycles": plan.cycles,
-        "notes": [f"{slow} of its layers run in portable C; report.json says why"] if slow else [],
+        "notes": model_notes(plan, model.slow_paths),
         "layers": layers,
     }

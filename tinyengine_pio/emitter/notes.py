@@ -1,0 +1,30 @@
+"""What the build tells the user about a model, beside its figures."""
+
+from collections.abc import Mapping
+
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.ir.work import macs
+from tinyengine_pio.planner.plan import Plan
+
+INT8_CONVERSION = (
+    "set converter.representative_dataset, and converter.target_spec.supported_ops = "
+    "[tf.lite.OpsSet.TFLITE_BUILTINS_INT8]"
+)
+
+
+def model_notes(plan: Plan, slow_paths: Mapping[Op, str]) -> list[str]:
+    in_float = [op for op in plan.graph.ops if macs(op) and op.output.dtype.kind == "f"]
+    notes = [_float_note(plan, in_float)] if in_float else []
+    if slow := [op for op in slow_paths if op.output.dtype.kind != "f" and macs(op)]:
+        notes.append(f"{len(slow)} of its layers with weights run in portable C; report.json says why")
+    return notes
+
+
+def _float_note(plan: Plan, layers: list[Op]) -> str:
+    weights = {tensor for op in layers for tensor in op.inputs if tensor.is_constant and len(tensor.shape) > 1}
+    saved = sum(tensor.nbytes - tensor.size for tensor in weights)
+    flash = f", about {saved:,} B of flash" if saved else ""
+    return (
+        f"it computes in float. Full int8 quantisation would save about {plan.arena_bytes * 3 // 4:,} B of RAM{flash} "
+        f"and most of the time: {INT8_CONVERSION}"
+    )
