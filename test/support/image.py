@@ -1,6 +1,7 @@
 """Links generated code with the harness and runs it: under the sanitizers on the host, or in QEMU."""
 
 from pathlib import Path
+from subprocess import TimeoutExpired
 
 from support.toolchain import CORES, STRICT, attempt, call, gcc, sources
 
@@ -21,8 +22,8 @@ def build(folder, cpu, names, cflags=()):
             f"-Wl,--gc-sections,--defsym=ROM_AT={CORES[cpu].rom},--defsym=RAM_AT={CORES[cpu].ram}",
             HARNESS / "cortex_m.c",
         ]  # fmt: skip
-    files = [HARNESS / "cases.c", *sources(folder)]
-    call(*gcc(cpu), "-std=c99", *STRICT, "-I.", "-Iout", *flags, *files, *cflags, "-lm", "-o", "image.elf", cwd=folder)
+    flags += ["-std=c99", *STRICT, "-I.", "-Iout", HARNESS / "cases.c", *sources(folder)]
+    call(*gcc(cpu, cflags), *flags, *cflags, "-lm", "-o", "image.elf", cwd=folder)
     if cpu == "cortex-m0plus":
         attributes = call("arm-none-eabi-readelf", "-A", folder / "image.elf")
         assert "Thumb-2" not in attributes, "the emulated Cortex-M3 would run Thumb-2 code, but a Cortex-M0+ would not"
@@ -34,7 +35,10 @@ def run(folder, cpu):
     if cpu != "host":
         machine = ["-M", CORES[cpu].machine, "-nographic", "-monitor", "none", "-semihosting"]
         command = ["qemu-system-arm", *machine, "-kernel", "image.elf"]
-    result = attempt(*command, cwd=folder)
+    try:
+        result = attempt(*command, cwd=folder)
+    except TimeoutExpired:
+        return "the firmware hung"
     if (folder / "fault.bin").exists():
         address = hex(int.from_bytes((folder / "fault.bin").read_bytes(), "little"))
         function = call("arm-none-eabi-addr2line", "-f", "-e", folder / "image.elf", address).split()[0]

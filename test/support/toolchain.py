@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 import pytest
 
+from tinyengine_pio.cli import main
+
 STRICT = ("-Wall", "-Wextra", "-Werror")
-HUNG_AFTER_SECONDS = 300
+HUNG_AFTER_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,14 @@ CORES = {
 CPUS = ("host", *CORES)
 
 
-def gcc(cpu):
-    """The start of a command that compiles for `cpu`."""
-    return ["gcc"] if cpu == "host" else ["arm-none-eabi-gcc", f"-mcpu={cpu}", "-mthumb", *CORES[cpu].float_flags]
+def gcc(cpu, cflags=()):
+    """The start of a command that compiles for `cpu`, without the flags that `cflags` will replace."""
+    if cpu == "host":
+        return ["gcc"]
+    # Given two float ABIs, GCC links a libc that no Cortex-M can run.
+    replaced = {flag.partition("=")[0] for flag in map(str, cflags)}
+    flags = [f"-mcpu={cpu}", "-mthumb", *CORES[cpu].float_flags]
+    return ["arm-none-eabi-gcc", *(flag for flag in flags if flag.partition("=")[0] not in replaced)]
 
 
 def attempt(*command, cwd=None):
@@ -53,8 +60,6 @@ def call(*command, cwd=None):
 
 def generate(folder, models, cpu, options=()):
     """Compiles {file stem: bytes} into `folder`/out with KEY=VALUE `options`, and returns report.json."""
-    from tinyengine_pio.cli import main
-
     folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / f"{stem}.tflite" for stem in models]
     for path, data in zip(paths, models.values(), strict=True):
