@@ -188,7 +188,8 @@ class Block:
             free += [v.register for v in dict.fromkeys(step.values) if last_reader[v] is step and v.register]
             if isinstance(step.result, Value):
                 free.sort(key=lambda register: (len(register), register == "lr", register))
-                step.result.register = free.pop(0)
+                # A result that nothing reads, such as the address of a line of padding, keeps no register.
+                step.result.register = free.pop(0) if step.result in last_reader else free[0]
                 operands.insert(0, step.result.register)
             elif step.result:
                 operands.insert(0, step.result)
