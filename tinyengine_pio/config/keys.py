@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from tinyengine_pio.config.values import boolean, byte_count, identifier, one_of
+from tinyengine_pio.config.values import boolean, byte_count, function_name, identifier, one_of
 
 
 @dataclass(frozen=True)
 class Named:
-    """A mapping whose keys the user chooses, each with the same options under it."""
+    """A mapping whose keys the user chooses, each with the same options, or the same kind of value, under it."""
 
-    keys: Keys
+    each: Keys | Callable[[str], object]
 
 
 Keys = Mapping[str, "Form"]
@@ -24,6 +24,7 @@ MODEL_KEYS: Keys = {
     "io": one_of("model", "int8"),
     "keep_inputs": boolean,
     "backend": one_of("native", "reference"),
+    "custom_ops": Named(function_name),
 }
 BUILD_KEYS: Keys = {
     "ram": byte_count,

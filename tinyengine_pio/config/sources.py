@@ -53,7 +53,8 @@ def read_settings(settings: Sequence[str]) -> list[Assignment]:
             name, _, last = path[-1].rpartition(".")
             raise _unknown_key(last, form, (*path[:-1], name), place)
         if not callable(form):
-            raise OptionError(f"{place}: {key} is a mapping; reach into it with dots, as in models.kws.io=int8")
+            example = "custom_ops.MyOp=my_op" if path[-1] == "custom_ops" else "models.kws.io=int8"
+            raise OptionError(f"{place}: {key} is a mapping; reach into it with dots, as in {example}")
         assignments.append(_assign(path, form, text, place))
     return _without_repeats(assignments)
 
@@ -89,8 +90,9 @@ def _follow(key: str, form: Form, path: KeyPath, place: str) -> tuple[KeyPath, F
     while parts:
         if isinstance(form, Named):
             # A name may have dots of its own, so it runs up to the first part that is an option.
-            end = next((i for i in range(1, len(parts)) if parts[i] in form.keys), len(parts))
-            path, form, parts = (*path, ".".join(parts[:end])), form.keys, parts[end:]
+            options = () if callable(form.each) else form.each
+            end = next((i for i in range(1, len(parts)) if parts[i] in options), len(parts))
+            path, form, parts = (*path, ".".join(parts[:end])), form.each, parts[end:]
         elif callable(form):
             raise OptionError(f"{place}: {'.'.join(path)} takes one value, and has no {parts[0]!r} in it")
         elif parts[0] in form:

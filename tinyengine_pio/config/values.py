@@ -10,6 +10,15 @@ _BOOLEANS = {
     **dict.fromkeys(("false", "no", "off", "0"), False),
 }
 _UNITS = {"k": 1 << 10, "m": 1 << 20}
+_KEYWORDS = """
+    alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl concept const const_cast
+    consteval constexpr constinit continue decltype default delete do double dynamic_cast else enum explicit export
+    extern false float for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or
+    or_eq private protected public register reinterpret_cast requires restrict return short signed sizeof static
+    static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename typeof
+    union unsigned using virtual void volatile while xor xor_eq
+"""  # of C++ too, which includes the generated header
+_GENERATED_NAMES = r"(?i:te_|tinyengine_).*|_[A-Z_].*|.*_t|layer\d+(_.*)?|state|main|mem(cpy|move|set)|ARENA|STATE|NULL"
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:
@@ -56,4 +65,10 @@ def identifier(text: str) -> str:
     if text != to_identifier(text):
         example = to_identifier(text) if re.search("[A-Za-z]", text) else "my_model"
         raise ValueError(f"write a C identifier, such as {example!r}")
+    return text
+
+
+def function_name(text: str) -> str:
+    if identifier(text) in _KEYWORDS.split() or re.fullmatch(_GENERATED_NAMES, text):
+        raise ValueError(f"C or the generated code reserves that name; choose another, such as 'my_{text}_op'")
     return text

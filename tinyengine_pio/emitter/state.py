@@ -15,7 +15,8 @@ class State:
     def __init__(self, tensors: Mapping[Tensor, Array]) -> None:
         self.offsets: dict[Tensor, int] = {}
         image = bytearray()
-        for tensor, values in tensors.items():
+        # The widest first, so that 8-byte elements are aligned with no more padding than the planner counts.
+        for tensor, values in sorted(tensors.items(), key=lambda item: -item[0].dtype.itemsize):
             self.offsets[tensor] = len(image)
             image += np.broadcast_to(values, tensor.shape).astype(tensor.dtype).tobytes()
             image += image[-1:] * (round_up(len(image), 4) - len(image))

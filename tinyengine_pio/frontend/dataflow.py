@@ -1,9 +1,10 @@
 """Checks that a graph's operators can run in the order given."""
 
-from tinyengine_pio.errors import ModelError
 from tinyengine_pio.frontend.schema import damaged
 from tinyengine_pio.frontend.tensors import describe
 from tinyengine_pio.ir.graph import Graph, Tensor
+
+_UPDATED_OPERANDS = {"UNIDIRECTIONAL_SEQUENCE_LSTM": (18, 19), "SVDF": (4,)}
 
 
 def check_dataflow(graph: Graph) -> None:
@@ -12,8 +13,6 @@ def check_dataflow(graph: Graph) -> None:
 
     def write(tensor: Tensor, writer: object) -> None:
         label = describe(tensor.index, tensor.name)
-        if not tensor.size:
-            raise ModelError(f"{label} has the empty shape {list(tensor.shape)}; convert with a fixed input shape")
         if tensor.is_constant:
             raise damaged(f"{label} is a constant, but is written by {writer}")
         if tensor in written:
@@ -29,6 +28,9 @@ def check_dataflow(graph: Graph) -> None:
     for tensor in graph.inputs:
         write(tensor, "the model's caller")
     for op in graph.ops:
+        for updated in filter(None, map(op.optional, _UPDATED_OPERANDS.get(op.kind, ()))):
+            if updated not in graph.state or op.operands.count(updated) > 1:
+                raise damaged(f"{op} keeps its state in {updated.name[:80]!r}, which is not a variable of its own")
         for tensor in op.inputs:
             read(tensor, op)
         for tensor in op.outputs:

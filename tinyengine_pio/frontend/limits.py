@@ -9,6 +9,8 @@ MAX_OPERATORS = 10_000
 MAX_TENSORS = 40_000
 MAX_OPERANDS = 200_000
 MAX_METADATA = 8 << 20
+MAX_STATE_BYTES = 16 << 20
+MAX_NESTING = 16
 
 
 def check_limit(count: int, limit: int, what: str) -> None:

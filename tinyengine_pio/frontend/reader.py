@@ -1,8 +1,9 @@
-"""Turns the main subgraph of a .tflite file into a Graph."""
+"""Turns the main subgraph of a .tflite file, with the subgraphs that it inlines, into a Graph."""
 
 import hashlib
 import struct
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,13 @@ from tinyengine_pio.errors import ModelError, Refusal
 from tinyengine_pio.frontend import limits
 from tinyengine_pio.frontend.attributes import read_attributes
 from tinyengine_pio.frontend.dataflow import check_dataflow
+from tinyengine_pio.frontend.dynamic import check_input_shapes, check_tensors
 from tinyengine_pio.frontend.model_file import read_flatbuffer
 from tinyengine_pio.frontend.schema import checked_index, damaged, operator_kind, outside_bytes, text, vector
 from tinyengine_pio.frontend.tensors import TensorReader
+from tinyengine_pio.frontend.variables import check_initialised_first, lower_variables
 from tinyengine_pio.frontend.windows import WINDOWED, resolve_window
-from tinyengine_pio.ir.graph import Graph, Op
+from tinyengine_pio.ir.graph import Graph, Op, Tensor
 
 _SCHEMA_VERSION = 3
 _ABSENT = -1  # the index of an optional operand that is left out
@@ -34,7 +37,6 @@ def read_model(path: Path) -> Model:
     try:
         content = read_flatbuffer(path)
         graph = _parse(content)
-        check_dataflow(graph)
     except Refusal as refusal:
         raise type(refusal)(f"{path}: {refusal}") from None
     return Model(graph, hashlib.sha256(content).hexdigest())
@@ -47,6 +49,20 @@ def _parse(content: bytes) -> Graph:
         raise damaged(f"an offset points outside its {len(content):,} bytes, as if it were truncated") from None
 
 
+def _form(tensor: Tensor) -> tuple[object, ...]:
+    return tensor.shape, tensor.dtype, tensor.quantization
+
+
+@dataclass(frozen=True)
+class _Scope:
+    """One call of a subgraph. Each call has tensors of its own."""
+
+    table: Any
+    calls: tuple[int, ...]  # the subgraphs from the main one to this
+    origin: int | None = None  # the operator of the main subgraph that led here
+    tensors: dict[int, Tensor] = field(default_factory=dict)
+
+
 class _GraphReader:
     def __init__(self, content: bytes) -> None:
         self._content = content
@@ -57,34 +73,88 @@ class _GraphReader:
             raise ModelError(
                 f"schema version {self._model.Version()} is not {_SCHEMA_VERSION}; convert the model again"
             )
-        self._subgraph = self._model.Subgraphs(0)
+        self._operators = limits.Allowance(limits.MAX_OPERATORS, "operators")
         self._operands = limits.Allowance(limits.MAX_OPERANDS, "operands")
         self._metadata = limits.Allowance(limits.MAX_METADATA, "scales, option values and characters of names")
-        self._tensors = TensorReader(content, self._model, self._subgraph, self._metadata)
+        self._tensors = TensorReader(content, self._model, self._metadata)
+        self._initialiser: list[Op] = []
 
     def read(self) -> Graph:
-        count = self._subgraph.OperatorsLength()
-        limits.check_limit(count, limits.MAX_OPERATORS, "operators")
-        inputs = tuple(self._tensors[index] for index in self._indices(self._subgraph, "Inputs"))
-        outputs = tuple(self._tensors[index] for index in self._indices(self._subgraph, "Outputs"))
-        ops = tuple(self._operator(index) for index in range(count))
-        return Graph(ops, inputs, outputs, self._tensors.state)
+        main = _Scope(self._model.Subgraphs(0), (0,))
+        inputs = tuple(self._result(main, index) for index in self._indices(main.table, "Inputs"))
+        ops = tuple(self._ops(main))
+        outputs = tuple(self._tensor(main, index) for index in self._indices(main.table, "Outputs"))
+        graph = Graph(ops, inputs, outputs, self._tensors.state)
+        check_input_shapes(graph, self._tensors.signatures)
+        check_dataflow(graph)
+        check_initialised_first(ops)
+        graph = lower_variables(graph, self._initialiser)
+        check_tensors(graph, self._tensors.faults)
+        limits.check_limit(sum(tensor.nbytes for tensor in graph.state), limits.MAX_STATE_BYTES, "bytes of state")
+        return graph
 
     def _indices(self, table: Any, field: str) -> list[int]:
         indices = vector(table, field)
         self._operands.spend(indices.size)
         return [int(index) for index in indices]
 
-    def _operator(self, index: int) -> Op:
-        table = self._subgraph.Operators(index)
+    def _tensor(self, scope: _Scope, index: int) -> Tensor:
+        if index not in scope.tensors:
+            scope.tensors[index] = self._tensors.read(scope.table, index)
+        return scope.tensors[index]
+
+    def _result(self, scope: _Scope, index: int) -> Tensor:
+        scope.tensors[index] = self._tensors.as_result(self._tensor(scope, index))
+        return scope.tensors[index]
+
+    def _ops(self, scope: _Scope) -> Iterator[Op]:
+        self._operators.spend(scope.table.OperatorsLength())
+        for position in range(scope.table.OperatorsLength()):
+            op = self._operator(scope, position)
+            if op.kind == "STABLEHLO_COMPOSITE":
+                yield from self._inlined(op, self._enter(scope, op, "decomposition_subgraph_index"))
+                continue
+            if op.kind == "CALL_ONCE":
+                self._initialiser += list(self._ops(self._enter(scope, op, "init_subgraph_index")))
+            yield op
+
+    def _enter(self, caller: _Scope, op: Op, option: str) -> _Scope:
+        index = checked_index(op.attrs[option], self._model.SubgraphsLength(), "subgraph")
+        if index in caller.calls:
+            raise damaged(f"subgraph {index} calls itself")
+        limits.check_limit(len(caller.calls), limits.MAX_NESTING, "nested subgraphs")
+        return _Scope(self._model.Subgraphs(index), (*caller.calls, index), op.index)
+
+    def _inlined(self, composite: Op, scope: _Scope) -> Iterator[Op]:
+        """The decomposition. It uses the composite's own tensors, or copies where it declares them otherwise."""
+        inputs, outputs = self._indices(scope.table, "Inputs"), self._indices(scope.table, "Outputs")
+        if (len(inputs), len(outputs)) != (len(composite.inputs), len(composite.outputs)):
+            raise damaged(f"{composite} has a decomposition with {len(inputs)} inputs and {len(outputs)} outputs")
+
+        def share(index: int, outer: Tensor) -> bool:
+            is_new, inner = index not in scope.tensors, self._tensor(scope, index)
+            if is_new and not inner.is_constant and _form(inner) == _form(outer):
+                scope.tensors[index] = outer
+            return scope.tensors[index] is outer
+
+        for index, operand in zip(inputs, composite.inputs, strict=True):
+            if not share(index, operand):
+                yield Op("RESHAPE", (operand,), (scope.tensors[index],), composite.index)
+        copied = [pair for pair in zip(outputs, composite.outputs, strict=True) if not share(*pair)]
+        yield from self._ops(scope)
+        for index, result in copied:
+            yield Op("RESHAPE", (scope.tensors[index],), (result,), composite.index)
+
+    def _operator(self, scope: _Scope, position: int) -> Op:
+        table = scope.table.Operators(position)
         code_index = checked_index(table.OpcodeIndex(), self._model.OperatorCodesLength(), "operator code")
         code = self._model.OperatorCodes(code_index)
         kind = operator_kind(code)
         attrs = self._custom(table, code) if kind == "CUSTOM" else read_attributes(table, kind, self._metadata)
         activation = attrs.pop("fused_activation_function", "NONE")
-        operands = tuple(None if i == _ABSENT else self._tensors[i] for i in self._indices(table, "Inputs"))
-        outputs = tuple(self._tensors[i] for i in self._indices(table, "Outputs"))
-        op = Op(kind, operands, outputs, index, attrs, activation)
+        operands = tuple(None if i == _ABSENT else self._tensor(scope, i) for i in self._indices(table, "Inputs"))
+        outputs = tuple(self._result(scope, i) for i in self._indices(table, "Outputs"))
+        op = Op(kind, operands, outputs, position if scope.origin is None else scope.origin, attrs, activation)
         return replace(op, window=resolve_window(op)) if kind in WINDOWED else op
 
     def _custom(self, table: Any, code: Any) -> dict[str, Any]:

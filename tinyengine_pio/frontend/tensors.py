@@ -1,12 +1,13 @@
 """Reads and checks tensors. Only those that the graph uses are looked at."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import tflite
 
-from tinyengine_pio.errors import ModelError, UnsupportedError
+from tinyengine_pio.errors import ModelError, Refusal, UnsupportedError
 from tinyengine_pio.frontend.limits import MAX_RANK, MAX_TENSOR_BYTES, MAX_TENSORS, Allowance, check_limit
 from tinyengine_pio.frontend.schema import checked_index, damaged, enum_name, outside_bytes, text, vector
 from tinyengine_pio.ir.graph import Array, Quantization, Tensor
@@ -17,45 +18,59 @@ _DTYPES: dict[str, np.dtype[Any]] = {
     "INT4": np.dtype("int8"),  # constants only, unpacked
     "RESOURCE": np.dtype("int32"),  # a variable's handle
 }
+_OPAQUE = np.dtype("V1")  # stands for any other type; no kernel takes it
 _RECALIBRATE = "convert the model again with a representative dataset"
 
 
 class TensorReader:
-    """Gives the one Tensor for each index of a subgraph, and collects the variables among them."""
+    """Reads the tensors of any subgraph, and notes what the graph's checks need to know about them."""
 
-    def __init__(self, content: bytes, model: Any, subgraph: Any, metadata: Allowance) -> None:
-        self._content, self._model, self._subgraph, self._metadata = content, model, subgraph, metadata
+    def __init__(self, content: bytes, model: Any, metadata: Allowance) -> None:
+        self._content, self._model, self._metadata = content, model, metadata
         self._unpacked = Allowance(MAX_TENSOR_BYTES, "int4 weights")
-        self._tensors: dict[int, Tensor] = {}
         self.state: dict[Tensor, Array] = {}
+        self.signatures: dict[Tensor, list[int]] = {}  # shapes with -1 for what may vary
+        self.faults: dict[Tensor, Refusal] = {}  # held back, since an operator may be the better thing to blame
+
+    def read(self, subgraph: Any, index: int) -> Tensor:
         check_limit(subgraph.TensorsLength(), MAX_TENSORS, "tensors")
-
-    def __getitem__(self, index: int) -> Tensor:
-        if index not in self._tensors:
-            self._tensors[index] = self._read(checked_index(index, self._subgraph.TensorsLength(), "tensor"))
-        return self._tensors[index]
-
-    def _read(self, index: int) -> Tensor:
-        table = self._subgraph.Tensors(index)
+        table = subgraph.Tensors(checked_index(index, subgraph.TensorsLength(), "tensor"))
         name = text(table.Name())
         self._metadata.spend(len(name))
         label = describe(index, name)
         type_name = enum_name(tflite.TensorType, table.Type())
-        if type_name not in _DTYPES:
-            raise UnsupportedError(f"{label} has the unsupported type {type_name}; convert the model to int8")
         if table.Sparsity() is not None:
             raise UnsupportedError(f"{label} is sparse; convert the model without EXPERIMENTAL_SPARSITY")
-        dtype, shape = _DTYPES[type_name], _shape(table, label)
+        dtype, shape = _DTYPES.get(type_name, _OPAQUE), _shape(table, label)
         check_limit(math.prod(max(n, 1) for n in shape) * dtype.itemsize, MAX_TENSOR_BYTES, f"bytes in {label}")
+        if type_name not in _DTYPES:
+            stand_in = np.broadcast_to(np.zeros((), dtype), shape) if self._buffer(table.Buffer()).size else None
+            tensor = Tensor(name, shape, dtype, None, stand_in, index)
+            cure = "convert the model to int8"
+            self.faults[tensor] = UnsupportedError(f"{label} has the unsupported type {type_name}; {cure}")
+            return tensor
         quantization = self._quantization(table.Quantization(), shape, dtype, label)
         data = None if table.IsVariable() else self._constant(table.Buffer(), shape, type_name, label)
         if data is None and type_name == "INT4":
             raise UnsupportedError(f"{label} is an INT4 activation; convert the model with int8 activations")
         tensor = Tensor(name, shape, dtype, quantization, data, index)
+        check_limit(table.ShapeSignatureLength(), MAX_RANK, f"dimensions of {label}")
+        self.signatures[tensor] = vector(table, "ShapeSignature").tolist()
         if table.IsVariable():
             # TFLite Micro ignores a variable's buffer, and starts only int8 ones at their zero point.
             self.state[tensor] = np.broadcast_to(np.array(tensor.zero_point if dtype == np.int8 else 0, dtype), shape)
         return tensor
+
+    def as_result(self, tensor: Tensor) -> Tensor:
+        """The tensor, as something writes it. Only an empty one changes: it was taken for a constant with no data."""
+        if tensor.size:
+            return tensor
+        result = replace(tensor, data=None)
+        self.faults[result] = ModelError(
+            f"{describe(tensor.index, tensor.name)} has the empty shape {list(tensor.shape)}; "
+            "convert with a fixed input shape"
+        )
+        return result
 
     def _constant(self, buffer_index: int, shape: tuple[int, ...], type_name: str, label: str) -> Array | None:
         raw, count, dtype = self._buffer(buffer_index), math.prod(shape), _DTYPES[type_name]

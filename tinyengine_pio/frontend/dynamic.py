@@ -1,0 +1,50 @@
+"""Refuses tensors whose shape or type only an interpreter could handle, without hiding the operators behind them."""
+
+from collections.abc import Mapping, Sequence
+
+from tinyengine_pio.errors import ModelError, Refusal
+from tinyengine_pio.frontend.tensors import describe
+from tinyengine_pio.ir.graph import Graph, Op, Tensor
+
+_CONTROL_FLOW = ("IF", "WHILE", "CALL", "STABLEHLO_WHILE", "STABLEHLO_CASE")
+_MAX_LISTED = 20
+
+
+def check_input_shapes(graph: Graph, signatures: Mapping[Tensor, list[int]]) -> None:
+    """A dynamic batch runs as the file's shape has it. For any other dimension, that 1 is only a placeholder."""
+    dynamic = [tensor for tensor in graph.inputs if -1 in signatures.get(tensor, [])[1:]]
+    if not dynamic:
+        return
+    shapes = [f"input {describe(t.index, t.name)} has the dynamic shape {signatures[t]}" for t in dynamic]
+    readers = [op for op in graph.ops if not set(dynamic).isdisjoint(op.inputs)]
+    message = _listed(shapes) + (f", and is read by {_listed([*map(str, readers)])}" if readers else "")
+    message += "; fix every dimension but the batch before converting, as in keras.Input(shape=(49, 10))"
+    if foreign := [str(op) for op in graph.ops if _needs_interpreter(op)]:
+        message += (
+            f". Control flow and Flex operators cannot be compiled either: {_listed(foreign)}; "
+            "fix the batch too, unroll loops, and convert without SELECT_TF_OPS"
+        )
+    raise ModelError(message)
+
+
+def check_tensors(graph: Graph, faults: Mapping[Tensor, Refusal]) -> None:
+    """Control flow and Flex operators bring strings, lists and empty tensors along. The refusal then names them."""
+    needed, excused = set(graph.outputs), set()
+    has_foreign = False
+    for op in reversed(graph.ops):
+        if not op.outputs or not needed.isdisjoint(op.outputs):
+            needed.update(op.inputs)
+            excused.update(op.inputs, op.outputs)
+            has_foreign = has_foreign or _needs_interpreter(op)
+    for tensor, fault in faults.items():
+        if not has_foreign or (tensor not in excused and tensor in (*graph.inputs, *graph.outputs)):
+            raise fault
+
+
+def _needs_interpreter(op: Op) -> bool:
+    return op.kind in _CONTROL_FLOW or str(op.attrs.get("custom_code")).startswith("Flex")
+
+
+def _listed(items: Sequence[str]) -> str:
+    rest = f" and {len(items) - _MAX_LISTED} more" if len(items) > _MAX_LISTED else ""
+    return ", ".join(items[:_MAX_LISTED]) + rest
