@@ -54,10 +54,26 @@ def channel_multipliers(op: Op) -> tuple[Array, Array]:
     source, weights = op.inputs[:2]
     assert weights.quantization
     scales = weights.quantization.scales
-    if op.kind == "FULLY_CONNECTED" and len(scales) == 1:  # only here is the product rounded to float32
+    is_older_form = op.kind in ("FULLY_CONNECTED", "BATCH_MATMUL") or op.attrs.get("legacy_uint8")
+    if is_older_form and len(scales) == 1:  # only here is the product rounded to float32
         products = [float(np.float32(source.scale) * np.float32(scales[0]))]
     else:
         products = [source.scale * scale for scale in scales]
     pairs = np.array([quantize_multiplier(product / op.output.scale) for product in products], np.int64)
     pairs = np.broadcast_to(pairs, (op.output.shape[-1], 2))
     return pairs[:, 0], pairs[:, 1]
+
+
+def has_wide_sums(op: Op) -> bool:
+    """Whether a layer with weights sums in 64 bits, and rounds once after a multiplier from `short_multipliers`."""
+    if op.output.dtype != np.int16:
+        return False
+    if bias := op.optional(2):
+        return bias.dtype.name == "int64"
+    return op.kind == "TRANSPOSE_CONV" or op.attrs.get("quantized_bias_type") != "INT32"
+
+
+def short_multipliers(multipliers: Array) -> Array:
+    """Multipliers cut to 16 bits: real = multiplier * 2**(shift - 15)."""
+    short: Array = np.minimum((multipliers + 2**15) >> 16, 2**15 - 1)
+    return short

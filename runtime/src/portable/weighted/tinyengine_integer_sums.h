@@ -1,0 +1,16 @@
+/* The arithmetic of tinyengine_sums for quantised layers. */
+#ifndef TINYENGINE_INTEGER_SUMS_H
+#define TINYENGINE_INTEGER_SUMS_H
+
+#include "tinyengine_sums.h"
+
+/* Named for the types of the inputs and the weights. Only the first has zero points. */
+tinyengine_add_products tinyengine_add_int8_by_int8, tinyengine_add_int16_by_int8, tinyengine_add_int16_by_int16;
+
+/* With an int32 bias: the sum wraps to 32 bits and is rounded twice. */
+tinyengine_store_sum tinyengine_store_int8, tinyengine_store_int16;
+
+/* With an int64 bias: the multipliers have 16 bits, the shifts are below 8, and the sum is rounded once. */
+tinyengine_store_sum tinyengine_store_int16_wide;
+
+#endif

@@ -1,0 +1,46 @@
+#include "tinyengine_panels.h"
+
+const float *tinyengine_fetch_float32_panel(const tinyengine_panels *panels, int32_t channel, float *scratch)
+{
+    (void)scratch;
+    return (const float *)panels->weights + channel * panels->terms;
+}
+
+const float *tinyengine_fetch_float16_panel(const tinyengine_panels *panels, int32_t channel, float *scratch)
+{
+    const uint16_t *weights = (const uint16_t *)panels->weights + channel * panels->terms;
+    const float *const end = scratch + panels->terms * TINYENGINE_PANEL_WIDTH;
+    for (float *wide = scratch; wide != end; wide++) {
+        *wide = tinyengine_widen_half(*weights++);
+    }
+    return scratch;
+}
+
+const float *tinyengine_fetch_int8_panel(const tinyengine_panels *panels, int32_t channel, float *scratch)
+{
+    const int8_t *weights = (const int8_t *)panels->weights + channel * panels->terms;
+    const float *const end = scratch + panels->terms * TINYENGINE_PANEL_WIDTH, *scales = panels->scales + channel;
+    const float scale0 = scales[0], scale1 = scales[1], scale2 = scales[2], scale3 = scales[3];
+    for (float *wide = scratch; wide != end; wide += TINYENGINE_PANEL_WIDTH, weights += TINYENGINE_PANEL_WIDTH) {
+        wide[0] = (float)weights[0] * scale0;
+        wide[1] = (float)weights[1] * scale1;
+        wide[2] = (float)weights[2] * scale2;
+        wide[3] = (float)weights[3] * scale3;
+    }
+    return scratch;
+}
+
+void tinyengine_store_panel(const tinyengine_panels *panels, int32_t channel, const float *sums, int32_t pixels,
+                            float *first_pixel)
+{
+    const int32_t channels = panels->channels, count = tinyengine_min(channels - channel, TINYENGINE_PANEL_WIDTH);
+    const float low = panels->low, high = panels->high;
+    for (int32_t lane = 0; lane < count; lane++) {
+        const float bias = panels->bias[channel + lane];
+        float *output = first_pixel + channel + lane;
+        for (int32_t pixel = 0; pixel < pixels; pixel++) {
+            const float sum = sums[pixel * TINYENGINE_PANEL_WIDTH + lane];
+            output[pixel * channels] = tinyengine_activate(sum + bias, low, high);
+        }
+    }
+}

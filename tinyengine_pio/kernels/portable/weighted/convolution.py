@@ -1,0 +1,83 @@
+"""Convolution and depthwise convolution."""
+
+from collections.abc import Iterator
+
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels import rules
+from tinyengine_pio.kernels.candidate import Candidate, Kernel, Rows, Site, Unit
+from tinyengine_pio.kernels.portable import fields
+from tinyengine_pio.kernels.portable.weighted import conditions, plain_int8, sums, tiled
+from tinyengine_pio.kernels.portable.weighted.layer import constant_bytes
+from tinyengine_pio.targets import Target
+
+ANY_CONV = Unit("any_conv", 300)
+
+
+def _of_any_type(op: Op, name: str, depth: int, channel_stride: int, tap_stride: int) -> Candidate:
+    """`depth` input channels make a group. The strides are those of the weights, in elements."""
+    source, weights, channels = op.inputs[0], op.inputs[1], op.output.shape[3]
+    tap_step = op.window.x.dilation * source.shape[3]
+    joins_taps = depth in (1, tap_step)
+    steps = (tap_step, tap_stride) if depth == 1 else (1, 1)
+
+    def emit(site: Site) -> str:
+        layer = site.struct(
+            "tinyengine_any_conv_layer",
+            sums=sums.initialiser(op, site, *steps),
+            weights=site.input(1),
+            x=fields.x_axis(op),
+            rows=op.window.y.taps,
+            channels=channels,
+            group_channels=channels * depth // source.shape[3],
+            depth=depth,
+            joins_taps=int(joins_taps),
+            pixel_bytes=source.shape[3] * source.dtype.itemsize,
+            group_bytes=depth * source.dtype.itemsize,
+            channel_bytes=channel_stride * weights.dtype.itemsize,
+            tap_bytes=tap_stride * weights.dtype.itemsize,
+        )
+        return f"tinyengine_any_conv_row({layer}, {site.rows()}, {site.output()});"
+
+    runs = op.window.y.taps * (1 if joins_taps else op.window.x.taps)
+    return Candidate(
+        f"{name}_any_c",
+        emit,
+        cycles=sums.cycles(op, runs, weights.size // channels),
+        flash=sums.flash(op),
+        units=(ANY_CONV, sums.unit(op)),
+        shared=constant_bytes(op),
+        rows=Rows(axis=op.window.y, table=True),
+    )
+
+
+def _offer_conv(op: Op, target: Target) -> Iterator[Candidate]:
+    _, height, width, depth = op.inputs[1].shape
+    yield (
+        plain_int8.conv(op) if plain_int8.suits(op) else _of_any_type(op, "conv", depth, height * width * depth, depth)
+    )
+    if tiled.suits(op):
+        yield from tiled.conv(op)
+
+
+def _offer_depthwise(op: Op, target: Target) -> Iterator[Candidate]:
+    yield plain_int8.depthwise(op) if plain_int8.suits(op) else _of_any_type(op, "depthwise", 1, 1, op.output.shape[3])
+    if tiled.suits(op):
+        yield from tiled.depthwise(op)
+
+
+_SPATIAL = (
+    rules.operands(2, optional=1),
+    *conditions.VALUES,
+    conditions.weight_type,
+    conditions.constant_filters,
+    rules.images,
+    rules.sliding_window,
+)
+
+CONV = Kernel("conv_c", ("CONV_2D",), (*_SPATIAL, conditions.conv_shapes, *conditions.PARAMETERS), _offer_conv)
+DEPTHWISE = Kernel(
+    "depthwise_c",
+    ("DEPTHWISE_CONV_2D",),
+    (*_SPATIAL, conditions.depthwise_shapes, *conditions.PARAMETERS),
+    _offer_depthwise,
+)

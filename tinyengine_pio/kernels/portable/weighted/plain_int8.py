@@ -1,0 +1,91 @@
+"""Candidates for the commonest layers, with loops of their own: int8, with constant weights centred on 0."""
+
+import numpy as np
+
+from tinyengine_pio.ir.fixed_point import channel_multipliers
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels.candidate import Candidate, Field, Rows, Site, Unit
+from tinyengine_pio.kernels.portable import fields
+from tinyengine_pio.kernels.portable.weighted.layer import constant_bytes, weight_scales
+
+FILTER = Unit("filter", 190)
+CONV_UNITS = (Unit("conv", 330), FILTER)
+DEPTHWISE_UNITS = (Unit("depthwise", 290), FILTER)
+DENSE_UNITS = (Unit("dense", 80), FILTER)
+
+OUTPUT_CYCLES = 75  # tinyengine_filter_output and the loop around it
+DOT_CYCLES = 45  # one call of tinyengine_dot, without its products
+PRODUCT_CYCLES = 9
+
+
+def suits(op: Op) -> bool:
+    return op.output.dtype == np.int8 and op.inputs[1].is_constant and not op.inputs[1].zero_point
+
+
+def _filter(op: Op, site: Site) -> dict[str, Field]:
+    """A tinyengine_filter."""
+    multipliers, shifts = channel_multipliers(op)
+    count = len(weight_scales(op))
+    return {
+        "weights": site.input(1),
+        "bias": site.input(2) if op.optional(2) else "NULL",
+        "multipliers": site.array("multipliers", multipliers[:count].astype(np.int32)),
+        "shifts": site.array("shifts", shifts[:count].astype(np.int8)),
+        "channels": op.output.shape[-1],
+        "per_channel": int(count > 1),
+        "input_zero_point": op.inputs[0].zero_point,
+        "output": fields.output_range(op),
+    }
+
+
+def _own_flash(op: Op) -> int:
+    return 64 + 5 * len(weight_scales(op))
+
+
+def _by_rows(op: Op, name: str, units: tuple[Unit, ...], sum_cycles: int, **shape: int) -> Candidate:
+    def emit(site: Site) -> str:
+        layer = site.struct(
+            f"tinyengine_{name}_layer",
+            filter=_filter(op, site),
+            x=fields.x_axis(op),
+            rows=op.window.y.taps,
+            input_channels=op.inputs[0].shape[3],
+            **shape,
+        )
+        return f"tinyengine_{name}_row({layer}, {site.rows()}, {site.output()});"
+
+    return Candidate(
+        f"{name}_c",
+        emit,
+        cycles=op.output.size * (sum_cycles + OUTPUT_CYCLES),
+        flash=_own_flash(op),
+        units=units,
+        shared=constant_bytes(op),
+        rows=Rows(axis=op.window.y, table=True),
+    )
+
+
+def conv(op: Op) -> Candidate:
+    channels, height, width, depth = op.inputs[1].shape
+    groups = op.inputs[0].shape[3] // depth
+    runs = 1 if groups == op.window.x.dilation == 1 else width
+    cycles = 30 + height * (runs * DOT_CYCLES + width * depth * PRODUCT_CYCLES)
+    return _by_rows(op, "conv", CONV_UNITS, cycles, depth=depth, group_channels=channels // groups)
+
+
+def depthwise(op: Op) -> Candidate:
+    _, height, width, channels = op.inputs[1].shape
+    cycles = 20 + height * (24 + width * 14)
+    return _by_rows(op, "depthwise", DEPTHWISE_UNITS, cycles, multiplier=channels // op.inputs[0].shape[3])
+
+
+def dense(op: Op) -> Candidate:
+    depth = op.inputs[1].shape[1]
+
+    def emit(site: Site) -> str:
+        vectors = op.inputs[0].size // depth
+        layer = site.struct("tinyengine_dense_layer", filter=_filter(op, site), vectors=vectors, depth=depth)
+        return f"tinyengine_dense({layer}, {site.input()}, {site.output()});"
+
+    cycles = op.output.size * (DOT_CYCLES + depth * PRODUCT_CYCLES + OUTPUT_CYCLES)
+    return Candidate("dense_c", emit, cycles, flash=_own_flash(op), units=DENSE_UNITS, shared=constant_bytes(op))

@@ -1,0 +1,63 @@
+"""The arithmetic of a layer of any type: a tinyengine_sums, and what it costs."""
+
+import numpy as np
+
+from tinyengine_pio.ir.fixed_point import channel_multipliers, has_wide_sums, short_multipliers
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels.candidate import Field, Site, Unit
+from tinyengine_pio.kernels.portable import fields
+from tinyengine_pio.kernels.portable.weighted.layer import float_bounds, weight_scales
+
+INTEGER_SUMS = Unit("integer_sums", 260)
+FLOAT_SUMS = Unit("float_sums", 200)
+
+RUN_CYCLES = 70  # one call that adds products, without them
+STORE_CYCLES = 95
+PRODUCT_CYCLES = {"int8": 14, "int16": 14, "float32": 16, "float16": 30}  # by the type of the weights
+
+
+def unit(op: Op) -> Unit:
+    return FLOAT_SUMS if op.output.dtype.kind == "f" else INTEGER_SUMS
+
+
+def cycles(op: Op, runs: float, products: float) -> int:
+    """For the whole layer, given the runs and the products of one output."""
+    return round(
+        op.output.size * (runs * RUN_CYCLES + products * PRODUCT_CYCLES[op.inputs[1].dtype.name] + STORE_CYCLES)
+    )
+
+
+def flash(op: Op) -> int:
+    """The layer's structure and its scales."""
+    return 112 + 5 * len(weight_scales(op))
+
+
+def initialiser(op: Op, site: Site, input_step: int = 1, weight_step: int = 1) -> dict[str, Field]:
+    source, weights, bias = op.inputs[0], op.inputs[1], op.optional(2)
+    return {
+        "add": f"tinyengine_add_{source.dtype.name}_by_{weights.dtype.name}",
+        "store": f"tinyengine_store_{source.dtype.name}{'_wide' if has_wide_sums(op) else ''}",
+        "input_step": input_step,
+        "weight_step": weight_step,
+        "bias": site.array("bias", bias.values) if bias else "NULL",
+        "per_channel": int(len(weight_scales(op)) > 1),
+        "as": {"real": _real(op, site)} if source.dtype.kind == "f" else {"whole": _whole(op, site)},
+    }
+
+
+def _real(op: Op, site: Site) -> dict[str, Field]:
+    scales = weight_scales(op)
+    return {"scales": site.array("scales", np.array(scales, np.float32)) if scales else "NULL", **float_bounds(op)}
+
+
+def _whole(op: Op, site: Site) -> dict[str, Field]:
+    multipliers, shifts = (array[: len(weight_scales(op))] for array in channel_multipliers(op))
+    if has_wide_sums(op):
+        multipliers = short_multipliers(multipliers)
+    return {
+        "multipliers": site.array("multipliers", multipliers.astype(np.int32)),
+        "shifts": site.array("shifts", shifts.astype(np.int8)),
+        "input_zero_point": op.inputs[0].zero_point,
+        "weight_zero_point": op.inputs[1].zero_point,
+        "output": fields.output_range(op),
+    }
