@@ -23,6 +23,7 @@ from tinyengine_pio.passes.edges import copy_borrowed_outputs, use_int8_edges
 from tinyengine_pio.passes.folding import fold_constants
 from tinyengine_pio.passes.padding import fold_padding
 from tinyengine_pio.passes.rewrite import drop_unused
+from tinyengine_pio.passes.shared_weights import mark_shared_weights
 from tinyengine_pio.passes.small_weights import keep_weights_small
 from tinyengine_pio.passes.tables import merge_tables
 from tinyengine_pio.passes.unsigned import shift_uint8
@@ -84,7 +85,7 @@ def _optimised(graph: Graph, options: ModelOptions) -> Graph:
     if options.io == "int8":
         graph = use_int8_edges(graph)
     if options.backend != "reference":
-        graph = merge_tables(fold_padding(fold_dilation(graph)))
+        graph = mark_shared_weights(merge_tables(fold_padding(fold_dilation(graph))))
     graph = copy_borrowed_outputs(use_views(graph))
     refuse_unsupported(graph)
     return graph

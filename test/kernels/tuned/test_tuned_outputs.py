@@ -94,4 +94,5 @@ def test_dsp_requantizing_methods():
         return "plain" if "ror #8" in run.candidate.routines[-1].text else "lifted"
 
     seen = {(form(run), method) for run in runs for method in Method if f"with {method.value} */" in run.assembly}
-    assert seen == {(form, method) for form in ("depthwise", "plain", "lifted") for method in Method}
+    for_int8 = (Method.LINE, Method.ROUNDED, Method.ANY_SHIFT)
+    assert seen == {(form, method) for form in ("depthwise", "plain", "lifted") for method in for_int8}

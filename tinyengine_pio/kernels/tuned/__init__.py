@@ -12,13 +12,34 @@ from tinyengine_pio.kernels.candidate import Kernel
 from tinyengine_pio.kernels.tuned import add, convolution, depthwise
 from tinyengine_pio.kernels.tuned.dsp import depthwise as dsp_depthwise
 from tinyengine_pio.kernels.tuned.dsp import products as dsp_products
+from tinyengine_pio.kernels.tuned.dsp import shared_dense
 from tinyengine_pio.kernels.tuned.linear import linear_of
 from tinyengine_pio.targets import Isa
 
 
 def int8_throughout(op: Op) -> str | None:
-    """int8 activations and weights."""
+    """int8 values."""
     return next((f"{t.name!r} is {t.dtype}" for t in (*op.inputs[:2], op.output) if t.dtype != np.int8), None)
+
+
+def quantized_activations(op: Op) -> str | None:
+    """int8 activations, or int16 ones with zero points of 0."""
+    for tensor in (op.inputs[0], op.output):
+        if tensor.dtype != op.output.dtype or tensor.dtype.name not in ("int8", "int16"):
+            return f"{tensor.name!r} is {tensor.dtype}"
+        if tensor.dtype == np.int16 and tensor.zero_point:
+            return f"{tensor.name!r} has a zero point"
+    return None
+
+
+def own_weights(op: Op) -> str | None:
+    """Weights that no dense layer with other scales uses."""
+    return "it shares its weights" if op.attrs.get("shares_weights") else None
+
+
+def shared_weights(op: Op) -> str | None:
+    """Weights that dense layers with other scales use too."""
+    return None if own_weights(op) else "its weights are its own"
 
 
 def symmetric_constant_weights(op: Op) -> str | None:
@@ -46,7 +67,7 @@ def same_shapes(op: Op) -> str | None:
     return None if all(tensor.size == op.output.size for tensor in op.inputs) else "it broadcasts"
 
 
-LINEAR = (int8_throughout, symmetric_constant_weights, sums_fit)
+LINEAR = (quantized_activations, symmetric_constant_weights, sums_fit)
 DSP = (Isa.DSP, Isa.HELIUM)
 
 KERNELS = (
@@ -54,8 +75,15 @@ KERNELS = (
     Kernel(
         "product_dsp",
         ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"),
-        (*LINEAR, one_group),
+        (*LINEAR, one_group, own_weights),
         partial(convolution.offer, dsp_products.FAMILY),
+        DSP,
+    ),
+    Kernel(
+        "shared_dense_dsp",
+        ("FULLY_CONNECTED",),
+        (int8_throughout, *LINEAR[1:], shared_weights),
+        shared_dense.offer,
         DSP,
     ),
     Kernel("add_plane", ("ADD",), (int8_throughout, same_shapes), add.offer, (Isa.THUMB2, *DSP)),

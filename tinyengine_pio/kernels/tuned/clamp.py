@@ -1,15 +1,21 @@
-"""The last step of every Thumb-2 routine that writes int8."""
+"""The last step of every Thumb-2 routine that writes quantised values."""
 
 from tinyengine_pio.kernels.asm.block import Block, Value
 
-INT8_LOW, INT8_HIGH = -128, 127
 
-
-def saturate(block: Block, value: Value, shift: int, low: int, high: int) -> Value:
-    """value >> shift, clamped. Converters fit the scale to the activation, so SSAT alone nearly always does it."""
-    result = block.op("ssat", 8, value, f"asr #{shift}") if shift else block.op("ssat", 8, value)
-    for bound, limit, condition in ((low, INT8_LOW, "lt"), (high, INT8_HIGH, "gt")):
-        if bound != limit:
+def saturate(block: Block, value: Value, shift: int, low: int, high: int, bits: int = 8) -> Value:
+    """value >> shift, clamped. Converters fit the scale to the activation, so one instruction nearly always does it."""
+    shifted = (value, f"asr #{shift}") if shift else (value,)
+    floor, ceiling = -(1 << bits - 1) * (low != 0), (1 << bits - 1) - 1
+    result = block.op("ssat", bits, *shifted) if floor else block.op("usat", bits - 1, *shifted)
+    for bound, limit, condition in ((low, floor, "lt"), (high, ceiling, "gt")):
+        if bound == limit:
+            continue
+        if abs(bound) < 256:
             block.do("cmp" if bound >= 0 else "cmn", result, abs(bound))
             block.do_if(condition, "mov" if bound >= 0 else "mvn", result, bound if bound >= 0 else ~bound)
+        else:
+            held = block.constant(bound)
+            block.do("cmp", result, held)
+            block.do_if(condition, "mov", result, held)
     return result

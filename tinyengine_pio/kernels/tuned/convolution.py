@@ -35,7 +35,7 @@ class _Sweep:
 def offer(family: Family, op: Op, target: Target) -> Iterator[Candidate]:
     layer = linear_of(op)
     _, taps_y, taps_x, channels = layer.weights.shape
-    strip = Strip(taps_y, channels, replace(op.window.x, taps=taps_x, pad=0), family.element_bytes)
+    strip = Strip(taps_y, channels, replace(op.window.x, taps=taps_x, pad=0), family.element_bytes, layer.size)
     sweeps = list(_sweeps(op, channels, layer.channels))
     gather = family.gather(strip, target)
     for product in family.products(layer, strip, max(sweep.outputs for sweep in sweeps), target):
@@ -87,7 +87,7 @@ def _gathered(op: Op, strip: Strip, gather: Program, product: Product, sweep: _S
     main = product.tiles() if block >= 2 * product.pixels else product.single(product.pixels)
     tail = product.single(rest) if rest else None
     programs = [gather, main, *([tail] if tail else [])]
-    in_bytes, out_bytes = strip.channels * op.inputs[0].dtype.itemsize, op.output.shape[-1] * op.output.dtype.itemsize
+    in_bytes, out_bytes = strip.channels * strip.input_bytes, op.output.shape[-1] * op.output.dtype.itemsize
     x = op.window.x if sweep.rows and sweep.rows.table else Axis()
 
     def emit(site: Site) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,8 @@ class Linear:
     zero_point: int
     low: int
     high: int
+    size: int = 1  # bytes in an input or output element
+    rounds_once: bool = False  # with a 16-bit multiplier, as for 64-bit sums
 
     @property
     def channels(self) -> int:
@@ -42,7 +44,7 @@ class Linear:
 
     @property
     def may_overflow(self) -> bool:
-        return bool((self.reach << np.maximum(self.shifts, 0) >= INT32_LIMIT).any())
+        return bool((self.reach >= INT32_LIMIT >> np.maximum(self.shifts, 0)).any())
 
 
 def filters(op: Op) -> Array:
@@ -51,6 +53,11 @@ def filters(op: Op) -> Array:
     if op.kind == "DEPTHWISE_CONV_2D":
         return weights.transpose(3, 1, 2, 0)
     return weights if op.kind == "CONV_2D" else weights[:, None, None, :]
+
+
+def has_wide_sums(op: Op) -> bool:
+    bias = op.optional(2)
+    return bias.dtype == np.int64 if bias else op.attrs.get("quantized_bias_type") != "INT32"
 
 
 def linear_of(op: Op) -> Linear:
@@ -63,7 +70,8 @@ def linear_of(op: Op) -> Linear:
     least = bias + positive * limits.min + negative * limits.max
     most = bias + positive * limits.max + negative * limits.min
     bounds = activation_range(op.activation, op.output)
-    return _tamed(Linear(weights, bias, *channel_multipliers(op), least, most, op.output.zero_point, *bounds))
+    layer = Linear(weights, bias, *channel_multipliers(op), least, most, op.output.zero_point, *bounds)
+    return _tamed(layer) if source.dtype == np.int8 else replace(layer, size=2, rounds_once=has_wide_sums(op))
 
 
 def constant_outputs(layer: Linear) -> tuple[Array, Array]:
@@ -83,14 +91,12 @@ def _tamed(layer: Linear) -> Linear:
         return layer
     shift = int(np.clip(layer.shifts[~is_constant].max(initial=-8), -8, -2))
     bias = np.where(is_constant, (values - layer.zero_point) << (1 - shift), layer.bias)
-    return Linear(
-        layer.weights * ~is_constant[:, None, None, None],
-        bias,
-        np.where(is_constant, 2**30, layer.multipliers),
-        np.where(is_constant, shift, layer.shifts),
-        np.where(is_constant, bias, layer.least),
-        np.where(is_constant, bias, layer.most),
-        layer.zero_point,
-        layer.low,
-        layer.high,
+    return replace(
+        layer,
+        weights=layer.weights * ~is_constant[:, None, None, None],
+        bias=bias,
+        multipliers=np.where(is_constant, 2**30, layer.multipliers),
+        shifts=np.where(is_constant, shift, layer.shifts),
+        least=np.where(is_constant, bias, layer.least),
+        most=np.where(is_constant, bias, layer.most),
     )

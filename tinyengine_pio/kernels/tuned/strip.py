@@ -21,6 +21,7 @@ class Strip:
     channels: int
     x: Axis
     element_bytes: int
+    input_bytes: int = 1  # of an element before it is gathered
 
     @property
     def step(self) -> int:

@@ -119,7 +119,7 @@ def _generate(spec: Filter) -> Program | None:
 
 class _Generator:
     def __init__(self, spec: Filter, by_taps: bool) -> None:
-        self.spec, self.line, self.by_taps = spec, spec.line, by_taps
+        self.spec, self.line, self.by_taps, self.size = spec, spec.line, by_taps, spec.requantizer.size
         along = spec.line.along
         title = f"{self.line.lines} lines by {along.taps} taps, stride {along.stride}, {self.line.channels} channels"
         title += f"; requantises with {spec.requantizer.method.value}"
@@ -159,10 +159,10 @@ class _Generator:
                 asm.stall((asm.size - size) / 8 * (asm.size - size > timing.CODE_CACHE_BYTES))
             with Block(asm) as block:
                 block.bump(self.w, self.w, -line.channels * self.spec.channel_bytes)
-                out_bytes = run.width * line.output_step - line.channels * line.multiplier
+                out_bytes = run.width * line.output_step - self.size * line.channels * line.multiplier
                 block.bump(self.out, block.get(self.out), out_bytes)
                 if run.tiles > 1:
-                    in_bytes = run.width * line.along.stride * line.input_step - line.channels
+                    in_bytes = run.width * line.along.stride * line.input_step - self.size * line.channels
                     block.bump(self.at, block.get(self.at), in_bytes)
                     block.store("str", block.op("subs", block.get(self.tiles_left), 1), "sp", self.tiles_left.offset)
 
@@ -228,10 +228,9 @@ class _Generator:
 
         if run.padded.issuperset(positions):
             return padding()
-        step = self.line.input_step
+        step, load = self.line.input_step, "ldrsb" if self.size == 1 else "ldrsh"
         parts = [
-            padding() if at in run.padded else block.load("ldrsb", source, (at - self.skipped) * step)
-            for at in positions
+            padding() if at in run.padded else block.load(load, source, (at - self.skipped) * step) for at in positions
         ]
         return block.op("pkhbt", *parts, "lsl #16") if len(parts) == 2 else parts[0]
 
@@ -240,8 +239,8 @@ class _Generator:
         words = [block.load("ldr", self.w, left - 4 * (WORDS - i)) for i in range(WORDS)]
         out = block.get(self.out)
         for output, result in enumerate(requantizer.apply(block, sums, 0, words, requantizer.start(block))):
-            block.store("strb", result, out, output * self.line.output_step)
-        block.bump(self.out, out, self.line.multiplier)
-        block.bump(self.at, block.get(self.at), 1)
+            requantizer.store(block, result, out, output * self.line.output_step)
+        block.bump(self.out, out, self.size * self.line.multiplier)
+        block.bump(self.at, block.get(self.at), self.size)
         block.bump(self.w, self.w, left)
         block.do("cmp", self.w, block.get(self.w_end))

@@ -1,4 +1,4 @@
-"""Gathers columns of int8 input into a strip of int16, which SMLAD can read two at a time."""
+"""Gathers columns of int8 or int16 input into a strip of int16, which SMLAD can read two at a time."""
 
 from functools import lru_cache
 
@@ -14,15 +14,16 @@ MAX_LOADS = 12  # in a loop's body
 MAX_ROWS = 5  # whose pointers are in registers at once
 
 
-def _by_words(strip: Strip) -> bool:
-    return strip.channels % 4 == 0
+def _unit(strip: Strip) -> int:
+    """The elements that one load takes: a word of them, if pixels start on words."""
+    return 1 if strip.channels * strip.input_bytes % 4 else 4 // strip.input_bytes
 
 
 def in_strip_order(weights: Array, strip: Strip) -> Array:
     """[channel, element of a window], with zeros for spare elements and up to a whole word."""
     count = len(weights)
     columns = weights.transpose(0, 2, 1, 3).reshape(count, strip.x.taps, -1)
-    if _by_words(strip):  # SXTB16 takes every other byte
+    if _unit(strip) == 4:  # SXTB16 takes every other byte
         columns = columns.reshape(count, strip.x.taps, -1, 4)[..., [0, 2, 1, 3]].reshape(columns.shape)
     window = np.pad(columns, ((0, 0), (0, 0), (0, strip.column - columns.shape[2]))).reshape(count, -1)
     return np.pad(window, ((0, 0), (0, window.shape[1] % 2)))
@@ -30,7 +31,7 @@ def in_strip_order(weights: Array, strip: Strip) -> Array:
 
 @lru_cache(maxsize=256)
 def gather(strip: Strip, target: Target) -> Program:
-    unit = 4 if _by_words(strip) else 1
+    unit = _unit(strip)
     loads = strip.channels // unit
     together = max(n for n in range(1, MAX_ROWS + 1) if strip.rows % n == 0 and (n == 1 or n * loads <= MAX_LOADS))
     passes = strip.rows // together
@@ -70,34 +71,34 @@ def _load_rows(asm: Function, table: str, offset: str, count: int) -> list[str]:
 
 
 def _copy_columns(asm: Function, strip: Strip, sources: list[str], to: str, count: str, passes: int) -> None:
-    unit = 4 if _by_words(strip) else 1
+    unit, size = _unit(strip), strip.input_bytes
     chunk = 8 * unit
     chunks = strip.channels // chunk if strip.channels // unit > MAX_LOADS else 0
     done = chunks * chunk
     with asm.loop(zone="column", trips=passes):
         if chunks:
             end = asm.register("end of chunks")
-            asm.add(end, sources[0], done)
+            asm.add(end, sources[0], size * done)
             with asm.loop(trips=chunks), Block(asm) as block:
-                _widen(block, sources[0], to, 0, chunk, unit)
-                block.bump(sources[0], sources[0], chunk)
+                _widen(block, sources[0], to, 0, chunk, strip)
+                block.bump(sources[0], sources[0], size * chunk)
                 block.bump(to, to, 2 * chunk)
                 block.do("cmp", sources[0], end)
         with Block(asm) as block:
             for row, source in enumerate(sources):
-                _widen(block, source, to, 2 * row * strip.channels, strip.channels - done, unit)
+                _widen(block, source, to, 2 * row * strip.channels, strip.channels - done, strip)
             for source in sources:
-                block.bump(source, source, strip.step * strip.channels - done)
+                block.bump(source, source, size * (strip.step * strip.channels - done))
             block.bump(to, to, 2 * (strip.column - done))
             block.into(count, "subs", count, 1)
 
 
-def _widen(block: Block, source: str, to: str, at: int, count: int, unit: int) -> None:
+def _widen(block: Block, source: str, to: str, at: int, count: int, strip: Strip) -> None:
+    unit, size = _unit(strip), strip.input_bytes
     for i in range(0, count, unit):
-        if unit == 1:
-            block.store("strh", block.load("ldrsb", source, i), to, at + 2 * i)
-            continue
-        word = block.load("ldr", source, i)
-        block.store("str", block.op("sxtb16", word), to, at + 2 * i)
-        odd = block.op("sxtb16", word, "ror #8")
-        block.store("str", odd, to, at + 2 * i + 4)
+        loaded = block.load("ldr" if unit > 1 else "ldrsb" if size == 1 else "ldrh", source, size * i)
+        if unit == 4:
+            block.store("str", block.op("sxtb16", loaded), to, at + 2 * i)
+            block.store("str", block.op("sxtb16", loaded, "ror #8"), to, at + 2 * i + 4)
+        else:
+            block.store("str" if unit == 2 else "strh", loaded, to, at + 2 * i)

@@ -70,7 +70,7 @@ def _unrolling(tile: Tile) -> tuple[int, int]:
 
 class _Generator:
     def __init__(self, tile: Tile) -> None:
-        self.tile = tile
+        self.tile, self.size = tile, tile.requantizer.size
         title = f"{tile.pixels} pixels by {tile.channels} channels, depth {2 * tile.steps}"
         title += f"; requantises with {tile.requantizer.method.value}"
         asm = self.asm = Function("multiply", "tinyengine_multiply_fn", title, tile.dual_issue)
@@ -129,7 +129,7 @@ class _Generator:
             asm("str", self.w, self.source)
         self._set(self.out, "r2")
         ragged = tile.outputs % tile.channels
-        asm.add("r2", "r2", max(tile.outputs - tile.channels, 0) if ragged else tile.outputs)
+        asm.add("r2", "r2", self.size * (max(tile.outputs - tile.channels, 0) if ragged else tile.outputs))
         asm("str", "r2", self.last_out)
 
     def _stage(self) -> None:
@@ -227,9 +227,9 @@ class _Generator:
             else:
                 words = [block.load("ldr", self.w, words_at + 4 * (WORDS * channel + i)) for i in range(WORDS)]
             for pixel, result in enumerate(tile.requantizer.apply(block, totals, lift, words, zero_point)):
-                block.store("strb", result, out, pixel * tile.outputs + channel)
+                tile.requantizer.store(block, result, out, self.size * (pixel * tile.outputs + channel))
         if tile.repeated:
-            block.bump(self.out, out, tile.pixels * tile.outputs)
+            block.bump(self.out, out, self.size * tile.pixels * tile.outputs)
             block.bump(self.w, self.w, -self.w_moved)
             block.bump(self.x, self.x, tile.pixels * tile.pitch - self.x_moved)
             block.do("cmp", self.x, block.get(self.x_end))
@@ -247,13 +247,13 @@ class _Generator:
         asm.add(self.w, self.w, 0 if tile.staged else tile.group_bytes - self.w_moved)
         if tile.outputs % tile.channels:
             asm("sub", "r2", last, out)
-            asm("cmp", "r2", tile.channels)
+            asm("cmp", "r2", self.size * tile.channels)
             asm("it", "hi")
-            asm("movhi", "r2", tile.channels)
+            asm("movhi", "r2", self.size * tile.channels)
             asm("add", out, out, "r2")
             asm("cmp", "r2", 1)
         else:
-            asm.add(out, out, tile.channels)
+            asm.add(out, out, self.size * tile.channels)
             asm("cmp", out, last)
         self._set(self.out, out)
         if tile.repeated:

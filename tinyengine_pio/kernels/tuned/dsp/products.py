@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -29,7 +29,7 @@ SMALL_CODE = 400
 def products(layer: Linear, strip: Strip, pixels: int, target: Target) -> Iterator[Product]:
     weights, solver = in_strip_order(layer.weights, strip), Solver(layer)
     shapes = [*TILES, *FALLBACK_TILES] if pixels > 1 else VECTOR_TILES
-    packings: dict[int, _Packing | None] = {}
+    packings: dict[int, Packing | None] = {}
     for tile_pixels, channels in shapes:
         if tile_pixels > pixels or channels > max(layer.channels, 2):
             continue
@@ -45,14 +45,16 @@ def products(layer: Linear, strip: Strip, pixels: int, target: Target) -> Iterat
         variants = [tile, replace(tile, code_bytes=SMALL_CODE)]
         if (tile_pixels, channels) in STAGED_TILES and pixels >= 3 * tile_pixels and not tile.stays_cached:
             variants.append(replace(tile, staged=True))
-        if pixels == 1 and strip.channels % 4 == 0 and strip.rows == strip.x.taps == 1:
+        if pixels == layer.size == 1 and strip.channels % 4 == 0 and strip.rows == strip.x.taps == 1:
             variants += [replace(variant, narrow_input=True) for variant in variants]
         yield from (_product(variant, packing) for variant in variants)
 
 
-class _Packing:
-    def __init__(self, weights: Array, solution: Requantization, lifted: bool) -> None:
-        self.weights, self.solution, self.lifted = weights, solution, lifted
+@dataclass(frozen=True, eq=False)
+class Packing:
+    weights: Array  # in the order of the groups' channels
+    solution: Requantization
+    lifted: bool
 
     def words(self, tile: Tile) -> Array:
         pairs = self.weights.reshape(tile.groups, tile.channels // 2, 2, tile.steps, 2)
@@ -67,18 +69,27 @@ class _Packing:
         return np.concatenate([common.ravel(), groups.ravel()]).astype(np.uint32)
 
 
-def _pack_for(layer: Linear, weights: Array, solver: Solver, channels: int) -> _Packing | None:
-    starts = np.minimum(np.arange(0, layer.channels, channels), max(layer.channels - channels, 0))
-    order = np.minimum((starts[:, None] + np.arange(channels)).ravel(), layer.channels - 1)
+def channel_order(outputs: int, channels: int) -> Array:
+    """The channel that each sum of each group computes. A last group that is not full starts early."""
+    starts = np.minimum(np.arange(0, outputs, channels), max(outputs - channels, 0))
+    order: Array = np.minimum((starts[:, None] + np.arange(channels)).ravel(), outputs - 1)
+    return order
+
+
+def may_lift(ordered: Array) -> bool:
+    return bool((256 * ordered[0::2] + ordered[1::2]).min() >= -(2**15))
+
+
+def _pack_for(layer: Linear, weights: Array, solver: Solver, channels: int) -> Packing | None:
+    order = channel_order(layer.channels, channels)
     ordered = weights[order]
-    fits_halfwords = (256 * ordered[0::2] + ordered[1::2]).min() >= -(2**15)
-    for lifted in (True, False) if fits_halfwords else (False,):
+    for lifted in (True, False) if layer.size == 1 and may_lift(ordered) else (False,):
         if solution := solver.solve(order, (np.arange(len(order)) % 2 == 0) * LIFT * lifted):
-            return _Packing(ordered, solution, lifted)
+            return Packing(ordered, solution, lifted)
     return None
 
 
-def _product(tile: Tile, packing: _Packing) -> Product:
+def _product(tile: Tile, packing: Packing) -> Product:
     def single(pixels: int) -> Program:
         code_bytes = tile.code_bytes if pixels == tile.pixels else min(tile.code_bytes, FAST_CODE // 2)
         pitch = tile.pitch if pixels > 1 else 0

@@ -1,10 +1,11 @@
-"""From 32-bit sums to int8, exactly, in as few instructions as the layer's constants allow."""
+"""From 32-bit sums to quantised values, exactly, in as few instructions as the layer's constants allow."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
 import numpy as np
 
@@ -22,6 +23,8 @@ class Method(Enum):
     LINE = "two instructions, proved by thresholds"
     ROUNDED = "two roundings"
     ANY_SHIFT = "two roundings, any shift"
+    ONCE = "one rounding"
+    NONE = "nothing"
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,13 @@ class Requantizer:
     high: int
     shift: int = 0
     zero_point: int = 0
+    size: int = 1  # bytes in a result
+
+    def store(self, block: Block, result: Value, out: Value | str, offset: int) -> None:
+        block.store({1: "strb", 2: "strh", 4: "str"}[self.size], result, out, offset)
+
+    def _clamp(self, block: Block, value: Value, shift: int) -> Value:
+        return saturate(block, value, shift, self.low, self.high, 8 * self.size)
 
     def start(self, block: Block) -> Operand:
         """What `apply` needs in a register for all channels."""
@@ -45,14 +55,19 @@ class Requantizer:
         multiplier, second = words
         if self.method is Method.LINE:
             scaled = [block.op("smmla", total, multiplier, second) for total in sums]
-            return [saturate(block, value, self.shift + lift, self.low, self.high) for value in scaled]
+            return [self._clamp(block, value, self.shift + lift) for value in scaled]
         sums = [block.op("asr", total, lift) for total in sums] if lift else sums
+        if self.method is Method.NONE:
+            return list(sums)
+        if self.method is Method.ONCE:
+            highs = [block.op("smmul", total, multiplier) for total in sums]
+            return [self._clamp(block, block.op("smmulr", high, second), 0) for high in highs]
         if self.method is Method.ROUNDED:
             # The word is twice the multiplier less 2**32, so the sum is added back; less 1 if negative, so that
             # the second rounding takes halves away from zero.
             highs = [block.op("smmlar", total, multiplier, block.op("add", total, total, "asr #31")) for total in sums]
             scaled = [block.op("smmlar", high, second, zero_point) for high in highs]
-            return [saturate(block, value, 0, self.low, self.high) for value in scaled]
+            return [self._clamp(block, value, 0) for value in scaled]
         results = []
         for total in sums:
             total = block.op("lsl", total, block.op("lsr", second, 8))
@@ -60,7 +75,7 @@ class Requantizer:
             halves = block.op("asr", block.op("add", block.op("asr", high, 31), high, "lsl #1"), second)
             offset = 2 * self.zero_point + 1
             rounded = block.op("add" if offset > 0 else "sub", halves, abs(offset))
-            results.append(saturate(block, rounded, 1, self.low, self.high))
+            results.append(self._clamp(block, rounded, 1))
         return results
 
 
@@ -76,15 +91,28 @@ class Solver:
 
     def __init__(self, layer: Linear) -> None:
         self._layer = layer
-        self._levels = np.arange(layer.low + 1, layer.high + 1)
-        self._thresholds = thresholds(layer)
         self._shift = min(-int(layer.shifts.max()) - 1, MAX_LINE_SHIFT)
         self._lines: dict[tuple[int, int], Line | None] = {}
         self._per_tensor = layer.is_per_tensor
 
     def solve(self, channels: Array, lifts: Array) -> Requantization | None:
         """None if a lifted sum may not fit 32 bits."""
+        if self._layer.rounds_once:
+            return self._by_one_rounding(channels)
         return self._by_line(channels, lifts) or self._by_rounding(channels, lifts)
+
+    @cached_property
+    def _thresholds(self) -> Array:
+        return thresholds(self._layer)
+
+    def _by_one_rounding(self, channels: Array) -> Requantization | None:
+        layer = self._layer
+        multipliers, shifts = layer.multipliers[channels], layer.shifts[channels]
+        shifts = np.where(multipliers, shifts, -31)
+        if shifts.max() > -3 or layer.zero_point:
+            return None
+        words = np.stack([np.minimum((multipliers + 2**15) >> 16, 2**15 - 1) << 16, 1 << (33 + shifts)], axis=1)
+        return Requantization(Requantizer(Method.ONCE, layer.low, layer.high, size=2), layer.bias[channels], words)
 
     def _line(self, channel: int, lift: int) -> Line | None:
         layer, among = self._layer, slice(channel, channel + 1)
@@ -93,12 +121,12 @@ class Solver:
         if (channel, lift) not in self._lines:
             slope = int(layer.multipliers[channel]) * 2.0 ** (int(layer.shifts[channel]) - 31)
             span = int(layer.least[among].min()), int(layer.most[among].max())
-            edges = self._thresholds[channel]
-            self._lines[channel, lift] = fit_line(self._levels, edges, *span, slope, self._shift + lift, 1 << lift)
+            levels, edges = np.arange(layer.low + 1, layer.high + 1), self._thresholds[channel]
+            self._lines[channel, lift] = fit_line(levels, edges, *span, slope, self._shift + lift, 1 << lift)
         return self._lines[channel, lift]
 
     def _by_line(self, channels: Array, lifts: Array) -> Requantization | None:
-        if self._shift < 0 or not len(self._levels):
+        if self._shift < 0 or self._layer.size > 1 or self._layer.low == self._layer.high:
             return None
         lines = []
         for channel, lift in zip(channels.tolist(), lifts.tolist(), strict=True):
@@ -121,6 +149,6 @@ class Solver:
             method, second = Method.ROUNDED, 1 << (32 + shifts)
         else:
             method, second = Method.ANY_SHIFT, np.maximum(shifts, 0) << 8 | np.maximum(-shifts, 0)
-        requantizer = Requantizer(method, layer.low, layer.high, zero_point=layer.zero_point)
+        requantizer = Requantizer(method, layer.low, layer.high, zero_point=layer.zero_point, size=layer.size)
         words = np.stack([2 * multipliers - 2**32, second], axis=1)
         return Requantization(requantizer, layer.bias[channels] << lifts, words)

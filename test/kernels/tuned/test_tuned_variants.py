@@ -1,0 +1,50 @@
+"""The DSP routines on int16 activations, and on weights that several dense layers share."""
+
+import pytest
+
+from cases.table import builder, one_layer
+from support.firmware import assert_exact
+from support.forcing import assert_candidates_exact
+
+INT16 = {"source": {"dtype": "int16"}}
+CONV = {
+    "1x1": ((1, 5, 5, 16), {"channels": 8, "activation": "RELU", **INT16}),
+    "odd channels": ((1, 6, 7, 3), {"channels": 5, "kernel": 3, "stride": 2, **INT16}),
+    "deep and clamped": ((1, 3, 4, 38), {"channels": 6, "kernel": 3, "activation": "RELU_N1_TO_1", **INT16}),
+}
+DEPTHWISE = {
+    "3x3": ((1, 5, 11, 6), {"activation": "RELU6", **INT16}),
+    "5x5 times 2": ((1, 7, 9, 3), {"kernel": 5, "stride": 2, "multiplier": 2, **INT16}),
+    "columns": ((1, 14, 1, 4), {"kernel": (5, 1), **INT16}),
+}
+DENSE = {"vector": ((1, 70), {"units": 11, **INT16}), "no bias": ((3, 9), {"units": 4, "bias": False, **INT16})}
+
+
+def test_int16_activations():
+    models = one_layer("conv", CONV) | one_layer("depthwise", DEPTHWISE) | one_layer("dense", DENSE)
+    runs = assert_candidates_exact(models, "cortex-m4")
+    assert all("strh" in run.assembly and "one rounding" in run.assembly for run in runs)
+
+
+def unrolled(depth, units, steps, vectors=1, *, per_channel):
+    """Dense layers with one tensor of weights, each between other scales."""
+    b = builder(f"unrolled {depth} {units}")
+    scales = b.random.uniform(1, 2, units if per_channel else 1) / 1000
+    weights = b.constant(b.random.integers(-127, 128, (units, depth)), "int8", scales)
+    outputs = []
+    for step in range(steps):
+        x = b.input((vectors, depth), scale=0.02 + step / 100, zero_point=step * 9 - 30)
+        y = b.tensor((vectors, units), scale=x.scale * 0.2 * depth**0.5, zero_point=step - 3)
+        outputs.append(b.op("FULLY_CONNECTED", [x, weights, None], [y]))
+    return b.build(*outputs)
+
+
+@pytest.mark.parametrize("per_channel", [False, True])
+def test_shared_weights_are_stored_once(per_channel):
+    shapes = {"wide": (118, 100, 8), "odd": (7, 3, 2, 2), "deep": (700, 9, 2), "one output": (12, 1, 2)}
+    models = {label: unrolled(*shape, per_channel=per_channel) for label, shape in shapes.items()}
+    report = assert_exact(models, "cortex-m4")
+    for model in report["models"]:
+        assert {layer["kernel"] for layer in model["layers"]} == {"dsp_shared_weights"}
+    shared = [layer["flash_bytes"] for layer in report["models"][0]["layers"]]
+    assert sum(shared) < 2 * 118 * 100

@@ -1,0 +1,63 @@
+"""Dense layers that share their weights, as the steps of an unrolled LSTM do.
+
+Packing each step's scales among the weights would repeat them, so here the routine gives bare sums, and C rescales.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tinyengine_pio.ir.fixed_point import channel_multipliers
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels.candidate import Candidate, Site, Unit
+from tinyengine_pio.kernels.portable import fields
+from tinyengine_pio.kernels.tuned.dsp.multiply import LIFT, Tile, multiply
+from tinyengine_pio.kernels.tuned.dsp.products import FAST_CODE, VECTOR_TILES, Packing, channel_order, may_lift
+from tinyengine_pio.kernels.tuned.dsp.requantize import WORDS, Method, Requantization, Requantizer
+from tinyengine_pio.targets import Target
+
+UNIT = Unit("shared_dense", 230)
+PARAMS_BYTES = 60
+WIDEN_CYCLES, RESCALE_CYCLES = 8, 42
+
+
+def offer(op: Op, target: Target) -> Iterator[Candidate]:
+    outputs, depth = op.inputs[1].shape
+    channels = next(channels for _, channels in VECTOR_TILES if channels <= max(outputs, 2))
+    weights = np.pad(op.inputs[1].values.astype(np.int64), ((0, 0), (0, depth % 2)))[channel_order(outputs, channels)]
+    lifted = may_lift(weights) and bool(255 * np.abs(weights).sum(axis=1).max() << LIFT < 2**31)
+    bare = Requantizer(Method.NONE, 0, 0, size=4)
+    packing = Packing(weights, Requantization(bare, np.zeros(len(weights), int), np.zeros((2, WORDS), int)), lifted)
+    tile = Tile(1, channels, weights.shape[1] // 2, 0, outputs, bare, lifted, True, FAST_CODE, target.dual_issue)
+    program, vectors = multiply(tile), op.output.size // outputs
+    multipliers, shifts = channel_multipliers(op)
+    scales = 1 if (multipliers == multipliers[0]).all() and (shifts == shifts[0]).all() else outputs
+
+    def emit(site: Site) -> str:
+        layer = site.struct(
+            "tinyengine_shared_dense_layer",
+            multiply=site.routine(program.routine),
+            packed=site.array("weights", packing.words(tile)),
+            bias=site.input(2),
+            multipliers=site.array("multipliers", multipliers[:scales].astype(np.int32)),
+            shifts=site.array("shifts", shifts[:scales].astype(np.int8)),
+            per_channel=int(scales > 1),
+            vectors=vectors,
+            depth=depth,
+            channels=outputs,
+            input_zero_point=op.inputs[0].zero_point,
+            output=fields.output_range(op),
+        )
+        return f"tinyengine_shared_dense({layer}, {site.input()}, {site.output()}, {site.scratch});"
+
+    yield Candidate(
+        "dsp_shared_weights",
+        emit,
+        vectors * round(program.cycles() + depth * WIDEN_CYCLES + outputs * RESCALE_CYCLES),
+        PARAMS_BYTES + 5 * scales,
+        (UNIT,),
+        (program.routine,),
+        shared={(op.inputs[1], UNIT): tile.groups * tile.group_bytes} | {bias: bias.nbytes for bias in op.inputs[2:]},
+        scratch=4 * outputs + 4 * tile.steps,
+        lead={0: 0} if vectors == 1 else {},
+    )
