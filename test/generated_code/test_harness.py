@@ -32,6 +32,11 @@ def test_a_planted_fault_is_reported(cpu, fault, message, monkeypatch):
         firmware.assert_exact({"net": classifier()}, cpu)
 
 
+def test_an_arena_without_guards_is_refused():
+    with pytest.raises(pytest.fail.Exception, match="not between its guards"):
+        firmware.assert_exact({"net": classifier()}, "cortex-m3", cflags=["-fno-data-sections"])
+
+
 def test_a_model_that_ignores_its_input_proves_nothing():
     b = Builder()
     model = b.build(b.conv(b.input((1, 2, 2, 4)), 4, weights=0))

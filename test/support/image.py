@@ -50,6 +50,6 @@ def _guarded_arena(name):
     # The odd byte leaves the arena no more aligned than it asks to be.
     arena = f"te_{name}_arena"
     return (
-        f". = ALIGN(32) + {GUARD_BYTES + 1}; {arena}_guard = .; *(.bss.{arena}) . += {GUARD_BYTES};\n"
-        f'ASSERT(ABSOLUTE({arena}) - ABSOLUTE({arena}_guard) < 64, "{arena} is not between its guards");\n'
+        f". = ALIGN(32) + {GUARD_BYTES + 1}; {arena}_guard = .; *(.bss.{arena})\n"
+        f'ASSERT(. > {arena}_guard, "{arena} is not between its guards"); . += {GUARD_BYTES};\n'
     )

@@ -197,7 +197,8 @@ class Builder:
         weights = self.random.integers(-127, 128, shape) if weights is None else np.broadcast_to(weights, shape)
         sums = apply(weights.astype(float))
         by_channel = sums.reshape(-1, channels)
-        spread = by_channel.std(0).mean() or 1.0
+        one_input_step = (x.scale or 1e-3) * np.abs(weights.astype(float)).mean()
+        spread = max(by_channel.std(0).mean(), one_input_step) or 1.0  # the input may be all but constant
         is_float = x.dtype.kind == "f"
         if is_float:
             weight_scales = 1.0 if weights.dtype.kind == "f" else TYPICAL_SPREAD / spread
