@@ -1,6 +1,17 @@
 """Operators without weights that combine several elements of their input."""
 
 from tinyengine_pio.kernels.candidate import Kernel
-from tinyengine_pio.kernels.portable.reducing import pool, reduction, resize, softmax
+from tinyengine_pio.kernels.portable.reducing import along_axes, l2_normalization, pool, resize, softmax
 
-KERNELS: tuple[Kernel, ...] = (pool.POOL, reduction.MEAN, softmax.SOFTMAX, resize.RESIZE_NEAREST)
+KERNELS: tuple[Kernel, ...] = (
+    pool.POOL,
+    pool.L2_POOL,
+    along_axes.SUM,
+    along_axes.EXTREME,
+    along_axes.ARG_EXTREME,
+    softmax.SOFTMAX,
+    softmax.LOG_SOFTMAX,
+    l2_normalization.L2_NORMALIZATION,
+    resize.RESIZE_NEAREST,
+    resize.RESIZE_BILINEAR,
+)

@@ -1,16 +1,21 @@
-"""Average and maximum pooling. As in the reference, they work on the integers and never rescale."""
+"""Average, maximum and L2 pooling. As in the reference, integers are pooled as they are and never rescaled."""
 
 from collections.abc import Iterator
 
-from tinyengine_pio.ir.fixed_point import activation_range
+import numpy as np
+
+from tinyengine_pio.ir.fixed_point import ACTIVATION_BOUNDS, activation_range
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import rules
-from tinyengine_pio.kernels.candidate import Candidate, Kernel, Rows, Site, Unit
-from tinyengine_pio.kernels.portable import fields
+from tinyengine_pio.kernels.candidate import Candidate, Field, Kernel, Rows, Site, Unit
 from tinyengine_pio.kernels.portable.reducing import reduction
+from tinyengine_pio.kernels.portable.reducing.reduction import FLOAT_MAX, Reduction
 from tinyengine_pio.targets import Target
 
-UNITS = (Unit("pool", 210),)
+POOL_INTEGERS = Unit("pool", 210)
+POOL_FLOATS = Unit("pool_float", 240)
+LAYER_BYTES = 36
+HALFWORD_CAPACITY = 256  # bytes that add up without a carry
 
 
 def same_channels(op: Op) -> str | None:
@@ -20,14 +25,20 @@ def same_channels(op: Op) -> str | None:
 
 
 def plain_window(op: Op) -> str | None:
-    """An undilated window of fewer than 2^23 pixels that always touches the input."""
-    y, x = op.window.y, op.window.x
-    if (y.dilation, x.dilation) != (1, 1) or y.taps * x.taps >= rules.MAX_SUMMED:
+    """An undilated window that always touches the input, of fewer than 2^23 pixels (2^16 for int16)."""
+    y, x, source = op.window.y, op.window.x, op.inputs[0]
+    if (y.dilation, x.dilation) != (1, 1) or y.taps * x.taps >= min(reduction.summable(source), rules.MAX_SUMMED):
         return f"its window is {y.taps} by {x.taps}, dilated {y.dilation} by {x.dilation}"
-    for axis, inputs, outputs in zip((y, x), op.inputs[0].shape[1:3], op.output.shape[1:3], strict=True):
+    for axis, inputs, outputs in zip((y, x), source.shape[1:3], op.output.shape[1:3], strict=True):
         if axis.last(0) < 0 or axis.first(outputs - 1) >= inputs:
             return "a window lies wholly in the padding"
     return None
+
+
+def addressable_window(op: Op) -> str | None:
+    """A window whose rows and stride span fewer than 2^30 elements."""
+    span = max(op.window.x.taps, op.window.x.stride) * op.output.shape[3]
+    return None if span < rules.MAX_OFFSET else f"its window spans {span} elements"
 
 
 def _is_global(op: Op) -> bool:
@@ -35,41 +46,81 @@ def _is_global(op: Op) -> bool:
     return op.output.shape[1:3] == (1, 1) and op.window.y.last(0) >= height - 1 and op.window.x.last(0) >= width - 1
 
 
-def _offer(op: Op, target: Target) -> Iterator[Candidate]:
-    is_average = op.kind == "AVERAGE_POOL_2D"
-    name = "average_pool" if is_average else "max_pool"
-    _, height, width, channels = op.inputs[0].shape
-    low, high = activation_range(op.activation, op.output)
+def _rounds_up(op: Op) -> bool:
+    """An average of what was uint8 rounds its halves away from -128, not from 0."""
+    return op.kind == "AVERAGE_POOL_2D" and op.output.dtype == np.int8 and bool(op.attrs.get("legacy_uint8"))
+
+
+def _bounds(op: Op) -> tuple[float, float]:
+    if op.output.dtype.kind != "f":
+        return activation_range(op.activation, op.output)
+    low, high = ACTIVATION_BOUNDS[op.activation]
+    return max(low, -FLOAT_MAX), min(high, FLOAT_MAX)
+
+
+def _window(op: Op) -> dict[str, Field]:
+    x, (_, _, width, channels) = op.window.x, op.inputs[0].shape
+    pixels = {"start": -x.pad, "stride": x.stride, "width": x.taps, "row_length": width}
+    counts = {"outputs": op.output.shape[2], "channels": channels, "height": op.window.y.taps}
+    return {**{key: count * channels for key, count in pixels.items()}, **counts}
+
+
+def _sliding(op: Op, name: str, variant: str, output_cycles: int) -> Candidate:
+    unit = POOL_FLOATS if op.output.dtype.kind == "f" else POOL_INTEGERS
+    lanes = 4 if variant == "by_four" else 1
+    low, high = _bounds(op)
 
     def emit(site: Site) -> str:
-        layer = site.struct(
-            "tinyengine_pool_layer", x=fields.x_axis(op), rows=op.window.y.taps, channels=channels, low=low, high=high
-        )
-        return f"tinyengine_{name}_row({layer}, {site.rows()}, {site.output()});"
+        layer = site.struct(f"tinyengine_{unit.name}_layer", window=_window(op), low=low, high=high)
+        return f"tinyengine_{name}_{variant}({layer}, {site.rows()}, {site.output()});"
 
-    cycles = op.output.size * (40 + op.window.y.taps * (16 + 10 * op.window.x.taps))
-    yield Candidate(f"{name}_c", emit, cycles, 36, UNITS, rows=Rows(axis=op.window.y, table=True))
+    group_cycles = 12 + op.window.y.taps * (8 + 9 * op.window.x.taps) + lanes * output_cycles
+    cycles = op.output.size // lanes * group_cycles + 30 * op.output.size // op.output.shape[3]
+    label = f"{name}_by_four_c" if lanes > 1 else f"{name}_c"
+    return Candidate(label, emit, cycles, LAYER_BYTES, (unit,), rows=Rows(axis=op.window.y, table=True))
 
-    if _is_global(op):
-        fold, initial, divisor = ("sum", 0, height * width) if is_average else ("max", -128, 1)
-        scale, output = fields.scale(1.0), {"zero_point": 0, "low": low, "high": high}
-        whole = reduction.Reduction(fold, frozenset({1, 2}), initial, divisor, scale, output)
-        yield from reduction.candidates(op, f"global_{name}_c", whole)
 
+def _global(op: Op) -> Reduction:
+    _, height, width, _ = op.inputs[0].shape
+    axes, count = frozenset({1, 2}), height * width
+    if op.kind == "MAX_POOL_2D":
+        return Reduction("max", axes, _bounds(op))
+    raised = 128 * _rounds_up(op)
+    return Reduction("sum", axes, _bounds(op), divisor=count, offset=raised * count, zero_point=-raised)
+
+
+def _offer(op: Op, target: Target) -> Iterator[Candidate]:
+    name, is_max = op.kind.lower().removesuffix("_2d"), op.kind == "MAX_POOL_2D"
+    fits_lanes = is_max or op.window.y.taps * op.window.x.taps <= HALFWORD_CAPACITY
+    if _rounds_up(op):
+        variant = "legacy"
+    elif op.output.dtype == np.int8 and op.output.shape[3] % 4 == 0 and fits_lanes:
+        variant = "by_four"
+    else:
+        variant = op.output.dtype.name
+    yield _sliding(op, name, variant, 2 if is_max else 30)
+    if _is_global(op) and op.kind != "L2_POOL_2D":
+        yield from reduction.candidates(op, f"global_{name}_c", _global(op))
+
+
+_GEOMETRY = (rules.images, same_channels, rules.sliding_window, plain_window, addressable_window)
 
 POOL = Kernel(
     "pool_c",
     ("AVERAGE_POOL_2D", "MAX_POOL_2D"),
     (
         rules.operands(1),
-        rules.types("int8"),
+        rules.types("int8", "int16", "float32"),
         rules.addressable,
         rules.quantized(),
         rules.clamping_activation,
-        rules.images,
-        same_channels,
-        rules.sliding_window,
-        plain_window,
+        *_GEOMETRY,
     ),
+    _offer,
+)
+L2_POOL = Kernel(
+    "l2_pool_c",
+    ("L2_POOL_2D",),
+    (rules.operands(1), rules.types("float32"), rules.addressable, rules.clamping_activation, *_GEOMETRY),
     _offer,
 )

@@ -1,163 +1,150 @@
-"""Reductions along any axes, whole or fed by rows, and MEAN as one of them."""
+"""One reduction along any axes, whole or by rows. Global pools, MEAN, SUM and the extremes are uses of it."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from tinyengine_pio.ir.fixed_point import quantize_multiplier
-from tinyengine_pio.ir.graph import Op
+import numpy as np
+
+from tinyengine_pio.ir.graph import Op, Tensor
 from tinyengine_pio.kernels import rules
-from tinyengine_pio.kernels.candidate import Candidate, Field, Kernel, Rows, Site, Unit
-from tinyengine_pio.kernels.portable import fields
-from tinyengine_pio.kernels.portable.walk import WALK, WALK_BYTES, Walk, strides
-from tinyengine_pio.targets import Target
+from tinyengine_pio.kernels.candidate import Candidate, Field, Rows, Site, Unit
+from tinyengine_pio.kernels.portable.walk import WALK, WALK_BYTES, Loop, Walk, strides
+
+Shape = tuple[int, ...]
 
 REDUCE = Unit("reduce", 190)
+REDUCE_FLOAT = Unit("reduce_float", 110)
 FOLD = Unit("fold", 90)
 SUM_PIXELS = Unit("sum_pixels", 130)
+ARG_EXTREME = Unit("arg_extreme", 150)
 
 LAYER_BYTES = 28
 FINISH_CYCLES = 75  # for each output, with its start
+ROW_CYCLES = 20
+FLOAT_MAX = float(np.finfo(np.float32).max)
+ARG_SIGNS = {"arg_max": 1, "arg_min": -1}
 
 
 @dataclass(frozen=True)
 class Reduction:
-    """Each output is scale * (fold(initial, its inputs) / divisor), brought into the range `output`."""
+    """Each output is scale * (fold(offset, its inputs) / divisor) + zero_point, brought within bounds."""
 
-    fold: str  # "sum" or "max"
+    fold: str  # "sum", "max" or "min"; or "arg_max" or "arg_min", which give a position along their one axis
     axes: frozenset[int]
-    initial: int
-    divisor: int
-    scale: Mapping[str, Field]
-    output: Mapping[str, Field]
+    bounds: tuple[float, float] | None = None  # by default those of the output's type
+    divisor: int = 1
+    offset: int = 0  # of a sum; like the fields below, only for integers
+    scale: tuple[int, int] = (2**30, 1)  # a multiplier and a shift; this is 1
+    zero_point: int = 0
 
 
 @dataclass(frozen=True)
-class _Fold:
-    emit: Callable[[Site, str], str]  # given the totals
-    cycles: int
+class _Steps:
+    """The statements that reduce a box of the input. `emit` is given the memory of the totals."""
+
+    emit: Callable[[Site, str], tuple[str, ...]]
+    fold_cycles: int
     flash: int
     units: tuple[Unit, ...]
-    excess: int = 0  # what it adds to each input
+    totals: int  # how many words it keeps
 
 
-def _fold(name: str, shape: tuple[int, ...], axes: frozenset[int]) -> _Fold:
-    kept = [1 if axis in axes else size for axis, size in enumerate(shape)]
-    walk = Walk.over(shape, strides(shape), strides(kept))
-    channels, pixels = math.prod(kept), math.prod(shape) // math.prod(kept)
-    if name == "sum" and channels % 4 == 0 and [loop.steps for loop in walk.loops] == [(1, 1), (channels, 0)]:
-        return _Fold(
-            lambda site, totals: f"tinyengine_sum_pixels({site.input()}, {pixels}, {channels}, {totals});",
-            cycles=40 + channels // 4 * (32 + 11 * pixels),
-            flash=0,
-            units=(SUM_PIXELS,),
-            excess=128,
-        )
-
-    def emit(site: Site, totals: str) -> str:
-        return f"tinyengine_fold_{name}({site.struct('tinyengine_walk', **walk.fields)}, {site.input()}, {totals});"
-
-    return _Fold(emit, walk.cycles(14), WALK_BYTES, (FOLD, WALK))
+def summable(tensor: Tensor) -> float:
+    """A bound on how many of its values, less their zero point, add up in int32."""
+    if tensor.dtype == np.int16:
+        return 2**15 if tensor.zero_point else 2**16
+    return rules.MAX_SUMMED if tensor.dtype == np.int8 else math.inf
 
 
 def candidates(op: Op, name: str, reduction: Reduction) -> Iterator[Candidate]:
-    source, outputs = op.inputs[0], op.output.size
-
-    def steps(site: Site, fold: _Fold, memory: str) -> tuple[str, str, str]:
-        layer = site.struct(
-            "tinyengine_reduce_layer",
-            outputs=outputs,
-            initial=reduction.initial - fold.excess * (source.size // outputs),
-            divisor=reduction.divisor,
-            scale=reduction.scale,
-            output=reduction.output,
-        )
-        totals = f"(int32_t *){memory}"
-        return (
-            f"tinyengine_reduce_start({layer}, {totals});",
-            fold.emit(site, totals),
-            f"tinyengine_reduce_finish({layer}, {totals}, {site.output()});",
-        )
-
-    whole = _fold(reduction.fold, source.shape, reduction.axes)
+    source, finish_cycles = op.inputs[0], op.output.size * FINISH_CYCLES
+    steps = _positions if reduction.fold in ARG_SIGNS else _totals
+    whole = steps(op, reduction, source.shape)
     yield Candidate(
         name,
-        lambda site: "\n".join(steps(site, whole, site.scratch)),
-        cycles=whole.cycles + outputs * FINISH_CYCLES,
-        flash=LAYER_BYTES + whole.flash + (source.nbytes if source.is_constant else 0),
-        units=(REDUCE, *whole.units),
-        scratch=4 * outputs,
-        lead={} if source.is_constant else {0: 0},
+        lambda site: "\n".join(whole.emit(site, site.scratch)),
+        cycles=whole.fold_cycles + finish_cycles,
+        flash=whole.flash + (source.nbytes if source.is_constant else 0),
+        units=whole.units,
+        scratch=4 * whole.totals,
+        lead={0: 0} if whole.totals and not source.is_constant else {},  # with totals, it reads all before it writes
     )
+    if source.height == 1 or source.is_constant:
+        return
 
-    if source.height > 1 and source.shape[0] == 1 and 1 in reduction.axes and not source.is_constant:
-        row = _fold(reduction.fold, (1, 1, *source.shape[2:]), reduction.axes)
+    row = steps(op, reduction, (1, 1, *source.shape[2:]))
+    cycles = source.height * (row.fold_cycles + ROW_CYCLES) + finish_cycles
 
-        def emit_row(site: Site) -> str:
-            start, fold, finish = steps(site, row, site.carry)
-            return f"if ({site.y} == 0) {start}\n{fold}\nif ({site.y} == {source.height - 1}) {finish}"
+    def emit_carrying(site: Site) -> str:
+        start, fold, finish = row.emit(site, site.carry)
+        return f"if ({site.y} == 0) {start}\n{fold}\nif ({site.y} == {source.height - 1}) {finish}"
 
-        yield Candidate(
-            f"{name}_rows",
-            emit_row,
-            cycles=source.height * (row.cycles + 20) + outputs * FINISH_CYCLES,
-            flash=LAYER_BYTES + row.flash,
-            units=(REDUCE, *row.units),
-            rows=Rows(carry=4 * outputs),
+    def emit_alone(site: Site) -> str:
+        return "\n".join(row.emit(site, site.scratch))
+
+    if source.shape[0] == 1 and 1 in reduction.axes and row.totals:
+        yield Candidate(f"{name}_rows", emit_carrying, cycles, row.flash, row.units, rows=Rows(carry=4 * row.totals))
+    elif reduction.axes.isdisjoint({0, 1}) and op.output.height == source.height:
+        yield Candidate(f"{name}_rows", emit_alone, cycles, row.flash, row.units, scratch=4 * row.totals, rows=Rows())
+
+
+def _kept(shape: Shape, axes: frozenset[int]) -> Shape:
+    return tuple(1 if axis in axes else size for axis, size in enumerate(shape))
+
+
+def _totals(op: Op, reduction: Reduction, shape: Shape) -> _Steps:
+    dtype, kept = op.output.dtype, _kept(shape, reduction.axes)
+    walk = Walk.over(shape, strides(shape), strides(kept))
+    outputs, pixels = math.prod(kept), math.prod(shape) // math.prod(kept)
+    is_by_pixels = [loop.steps for loop in walk.loops] == [(1, 1), (outputs, 0)]
+    is_by_four = reduction.fold == "sum" and dtype == np.int8 and outputs % 4 == 0 and is_by_pixels
+    excess = 128 * (op.inputs[0].size // op.output.size) if is_by_four else 0  # what sum_pixels adds to a total
+    unit, total_type, suffix = (REDUCE_FLOAT, "float", "") if dtype.kind == "f" else (REDUCE, "int32_t", f"_{dtype}")
+
+    def emit(site: Site, memory: str) -> tuple[str, ...]:
+        layer = site.struct(f"tinyengine_{unit.name}_layer", outputs=outputs, **_fields(op, reduction, excess))
+        totals = f"({total_type} *){memory}"
+        if is_by_four:
+            fold = f"tinyengine_sum_pixels({site.input()}, {pixels}, {outputs}, {totals});"
+        else:
+            loops = site.struct("tinyengine_walk", **walk.fields)
+            fold = f"tinyengine_fold_{reduction.fold}_{dtype}({loops}, {site.input()}, {totals});"
+        return (
+            f"tinyengine_{unit.name}_start({layer}, {totals});",
+            fold,
+            f"tinyengine_{unit.name}_finish{suffix}({layer}, {totals}, {site.output()});",
         )
 
-
-def _axes(op: Op) -> frozenset[int]:
-    return frozenset(int(axis) % len(op.inputs[0].shape) for axis in op.inputs[1].values.flat)
-
-
-def _reduced_shape(op: Op) -> tuple[int, ...]:
-    shape, axes = op.inputs[0].shape, _axes(op)
-    if op.attrs.get("keep_dims"):
-        return tuple(1 if axis in axes else size for axis, size in enumerate(shape))
-    return tuple(size for axis, size in enumerate(shape) if axis not in axes)
+    if is_by_four:
+        return _Steps(emit, 40 + outputs // 4 * (32 + 11 * pixels), LAYER_BYTES, (unit, SUM_PIXELS), outputs)
+    return _Steps(emit, walk.cycles(14), LAYER_BYTES + WALK_BYTES, (unit, FOLD, WALK), outputs)
 
 
-def axes_exist(op: Op) -> str | None:
-    """Axes that the input has."""
-    rank = len(op.inputs[0].shape)
-    return next((f"axis {axis} of {rank}" for axis in op.inputs[1].values.flat if not -rank <= axis < rank), None)
+def _fields(op: Op, reduction: Reduction, excess: int) -> dict[str, Field]:
+    if op.output.dtype.kind == "f":
+        low, high = reduction.bounds or (-math.inf, math.inf)
+        initial = {"sum": 0.0, "max": -FLOAT_MAX, "min": FLOAT_MAX}[reduction.fold]
+        return {"initial": initial, "divisor": float(reduction.divisor), "low": low, "high": high}
+    limits = np.iinfo(op.output.dtype)
+    low, high = reduction.bounds or (limits.min, limits.max)
+    return {
+        "initial": {"sum": reduction.offset - excess, "max": limits.min, "min": limits.max}[reduction.fold],
+        "divisor": reduction.divisor,
+        "scale": dict(zip(("multiplier", "shift"), reduction.scale, strict=True)),
+        "output": {"zero_point": reduction.zero_point, "low": low, "high": high},
+    }
 
 
-def sum_fits(op: Op) -> str | None:
-    """Fewer than 2^23 inputs for each output."""
-    count = op.inputs[0].size // op.output.size
-    return None if count < rules.MAX_SUMMED else f"it averages {count} values"
+def _positions(op: Op, reduction: Reduction, shape: Shape) -> _Steps:
+    """Walks the reduced axis innermost, and so needs no totals: those of a segmentation map would dwarf it."""
+    (axis,) = reduction.axes
+    steps = strides(shape)
+    walk = Walk((Loop(shape[axis], (steps[axis],)), *Walk.over(_kept(shape, reduction.axes), steps).loops))
 
+    def emit(site: Site, memory: str) -> tuple[str, ...]:
+        sign, is_wide = ARG_SIGNS[reduction.fold], int(op.output.dtype == np.int64)
+        layer = site.struct("tinyengine_arg_extreme_layer", walk=walk.fields, sign=sign, is_wide=is_wide)
+        return (f"tinyengine_arg_extreme_{op.inputs[0].dtype}({layer}, {site.input()}, {site.output()});",)
 
-def _factor(op: Op) -> float:
-    return op.inputs[0].scale / op.output.scale
-
-
-def _offer_mean(op: Op, target: Target) -> Iterator[Candidate]:
-    count = op.inputs[0].size // op.output.size
-    multiplier, shift = quantize_multiplier(_factor(op))
-    # The reference divides the multiplier by the count, truncating, after shifting it left as far as it may.
-    headroom = min(count.bit_length() - 1, 31 + shift)
-    scale = {"multiplier": (multiplier << headroom) // count, "shift": shift - headroom}
-    initial = -op.inputs[0].zero_point * count
-    return candidates(op, "mean_c", Reduction("sum", _axes(op), initial, 1, scale, fields.output_range(op)))
-
-
-MEAN = Kernel(
-    "mean_c",
-    ("MEAN",),
-    (
-        rules.operands(2),
-        rules.types("int8"),
-        rules.addressable,
-        rules.limited_rank,
-        rules.quantized(),
-        rules.constant_indices(1, "axes"),
-        axes_exist,
-        rules.output_shape(_reduced_shape),
-        sum_fits,
-        rules.multiplier_in_range(_factor),
-    ),
-    _offer_mean,
-)
+    return _Steps(emit, walk.cycles(12), WALK_BYTES + 4, (ARG_EXTREME, WALK), 0)

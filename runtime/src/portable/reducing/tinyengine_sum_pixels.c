@@ -1,18 +1,8 @@
 #include "tinyengine_sum_pixels.h"
 
-#define HALFWORD_CAPACITY 256 /* bytes that add up without a carry */
+#include "tinyengine_four_channels.h"
 
-/* Four aligned bytes, the first one lowest. */
-static inline uint32_t load_word(const int8_t *bytes)
-{
-#if defined(__GNUC__) && defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    typedef uint32_t __attribute__((may_alias)) word;
-    return *(const word *)(const void *)bytes;
-#else
-    const uint8_t *b = (const uint8_t *)bytes;
-    return b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;
-#endif
-}
+#define HALFWORD_CAPACITY 256 /* bytes that add up without a carry */
 
 void tinyengine_sum_pixels(const int8_t *input, int32_t pixels, int32_t channels, int32_t *totals)
 {
@@ -23,7 +13,7 @@ void tinyengine_sum_pixels(const int8_t *input, int32_t pixels, int32_t channels
             uint32_t all = 0, odd = 0;
             int32_t at = (batch - 1) * channels;
             do {
-                const uint32_t word = load_word(column + at) ^ 0x80808080u;
+                const uint32_t word = tinyengine_load_four(column + at) ^ TINYENGINE_SIGN_BITS;
                 all += word;
                 odd += word >> 8 & 0x00FF00FFu;
                 at -= channels;

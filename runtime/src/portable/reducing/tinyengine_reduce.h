@@ -1,4 +1,4 @@
-/* The first and last step of a reduction. Between them, folds bring the inputs into one total for each output. */
+/* The first and last step of an integer reduction. Between them, folds bring the inputs into a total per output. */
 #ifndef TINYENGINE_REDUCE_H
 #define TINYENGINE_REDUCE_H
 
@@ -13,6 +13,7 @@ typedef struct {
 } tinyengine_reduce_layer;
 
 void tinyengine_reduce_start(const tinyengine_reduce_layer *layer, int32_t *totals);
-void tinyengine_reduce_finish(const tinyengine_reduce_layer *layer, const int32_t *totals, int8_t *output);
+void tinyengine_reduce_finish_int8(const tinyengine_reduce_layer *layer, const int32_t *totals, int8_t *output);
+void tinyengine_reduce_finish_int16(const tinyengine_reduce_layer *layer, const int32_t *totals, int16_t *output);
 
 #endif

@@ -1,0 +1,53 @@
+#include "tinyengine_bilinear.h"
+
+#define Q10_ONE 1024
+#define Q20_HALF ((int32_t)1 << 19)
+
+/* `blended` gives an output from the four inputs around it, and how far `down` and `across` between them it lies. */
+#define DEFINE_BILINEAR(name, element, position, one, blended)                                                  \
+    void name(const tinyengine_bilinear_layer *layer, const element *input, element *output)                    \
+    {                                                                                                           \
+        const position *rows = (const position *)layer->rows, *columns = (const position *)layer->columns;      \
+        const int32_t channels = layer->channels, row_length = layer->input_width * channels;                   \
+        for (int32_t image = 0; image < layer->images; image++, input += layer->input_height * row_length) {    \
+            for (int32_t y = 0; y < layer->height; y++) {                                                       \
+                const int32_t row = (int32_t)(rows[y] / one);                                                   \
+                const position down = rows[y] - (position)row * one;                                            \
+                const int32_t below = down > 0 && row + 1 < layer->input_height ? row_length : 0;               \
+                for (int32_t x = 0; x < layer->width; x++) {                                                    \
+                    const int32_t column = (int32_t)(columns[x] / one);                                         \
+                    const position across = columns[x] - (position)column * one;                                \
+                    const int32_t right = across > 0 && column + 1 < layer->input_width ? channels : 0;         \
+                    const element *from = input + row * row_length + column * channels, *end = from + channels; \
+                    do {                                                                                        \
+                        const element top_left = from[0], top_right = from[right];                              \
+                        const element bottom_left = from[below], bottom_right = from[below + right];            \
+                        *output++ = (element)(blended);                                                         \
+                    } while (++from != end);                                                                    \
+                }                                                                                               \
+            }                                                                                                   \
+        }                                                                                                       \
+    }
+
+#define BETWEEN(a, b, fraction, one) ((a) * one + ((b) - (a)) * (fraction))
+#define BLENDED(wide, one)                                                                                          \
+    BETWEEN((wide)BETWEEN(top_left, top_right, across, one), (wide)BETWEEN(bottom_left, bottom_right, across, one), \
+            down, one)
+
+/* Halves round away from zero. */
+static inline int32_t round_q20(int32_t value) { return (value + Q20_HALF - (value < 0)) >> 20; }
+static inline int64_t round_wide_q20(int64_t value) { return (value + Q20_HALF - (value < 0)) >> 20; }
+
+static float legacy_term(int32_t value, float y_weight, float x_weight)
+{
+    const volatile float term = (float)(value + 128) * y_weight * x_weight; /* a fused sum would round otherwise */
+    return term;
+}
+
+DEFINE_BILINEAR(tinyengine_bilinear_int8, int8_t, int32_t, Q10_ONE, round_q20(BLENDED(int32_t, Q10_ONE)))
+DEFINE_BILINEAR(tinyengine_bilinear_int16, int16_t, int32_t, Q10_ONE, round_wide_q20(BLENDED(int64_t, Q10_ONE)))
+DEFINE_BILINEAR(tinyengine_bilinear_float32, float, float, 1.0f, BLENDED(float, 1.0f))
+DEFINE_BILINEAR(tinyengine_bilinear_legacy, int8_t, float, 1.0f,
+                (int32_t)(legacy_term(top_left, 1 - down, 1 - across) + legacy_term(bottom_left, down, 1 - across) +
+                          legacy_term(top_right, 1 - down, across) + legacy_term(bottom_right, down, across) + 0.5f) -
+                    128)

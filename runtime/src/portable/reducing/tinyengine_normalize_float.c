@@ -1,0 +1,62 @@
+#include "tinyengine_normalize_float.h"
+
+#include <float.h>
+#include <math.h>
+
+#define LEAST_NORM 1e-6f
+
+static float greatest_of(const float *input, int32_t depth)
+{
+    float greatest = -FLT_MAX;
+    for (int32_t i = 0; i < depth; i++) {
+        greatest = input[i] > greatest ? input[i] : greatest;
+    }
+    return greatest;
+}
+
+void tinyengine_softmax_float(const tinyengine_normalize_float_layer *layer, const float *input, float *output)
+{
+    const int32_t depth = layer->depth;
+    for (int32_t vector = 0; vector < layer->vectors; vector++, input += depth, output += depth) {
+        const float greatest = greatest_of(input, depth);
+        float sum = 0.0f;
+        for (int32_t i = 0; i < depth; i++) {
+            output[i] = expf((input[i] - greatest) * layer->beta);
+            sum += output[i];
+        }
+        for (int32_t i = 0; i < depth; i++) {
+            output[i] /= sum;
+        }
+    }
+}
+
+void tinyengine_log_softmax_float(const tinyengine_normalize_float_layer *layer, const float *input, float *output)
+{
+    const int32_t depth = layer->depth;
+    for (int32_t vector = 0; vector < layer->vectors; vector++, input += depth, output += depth) {
+        const float greatest = greatest_of(input, depth);
+        float sum = 0.0f;
+        for (int32_t i = 0; i < depth; i++) {
+            sum += expf(input[i] - greatest);
+        }
+        const float log_sum = logf(sum);
+        for (int32_t i = 0; i < depth; i++) {
+            output[i] = input[i] - greatest - log_sum;
+        }
+    }
+}
+
+void tinyengine_l2_normalize_float(const tinyengine_normalize_float_layer *layer, const float *input, float *output)
+{
+    const int32_t depth = layer->depth;
+    for (int32_t vector = 0; vector < layer->vectors; vector++, input += depth, output += depth) {
+        float squares = 0.0f;
+        for (int32_t i = 0; i < depth; i++) {
+            squares += input[i] * input[i];
+        }
+        const float length = sqrtf(squares), norm = length < LEAST_NORM ? LEAST_NORM : length;
+        for (int32_t i = 0; i < depth; i++) {
+            output[i] = input[i] / norm;
+        }
+    }
+}

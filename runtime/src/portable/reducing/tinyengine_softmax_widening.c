@@ -1,0 +1,6 @@
+#include "tinyengine_softmax_widening.h"
+
+void tinyengine_softmax_widening(const tinyengine_softmax_layer *layer, const int8_t *input, int16_t *output)
+{
+    tinyengine_softmax_to(16, layer, input, output);
+}

@@ -1,0 +1,40 @@
+"""L2_NORMALIZATION."""
+
+from collections.abc import Iterator
+
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels import rules
+from tinyengine_pio.kernels.candidate import Candidate, Kernel, Unit
+from tinyengine_pio.kernels.portable.reducing import vectors
+from tinyengine_pio.targets import Target
+
+INT8 = Unit("l2_normalize", 420)
+
+
+def no_activation(op: Op) -> str | None:
+    """No fused activation."""
+    return None if op.activation == "NONE" else f"its activation is {op.activation}"
+
+
+def _offer(op: Op, target: Target) -> Iterator[Candidate]:
+    if op.output.dtype.kind == "f":
+        return vectors.float_candidates(op, "l2_normalize", 35)
+    fields = {"zero_point": op.inputs[0].zero_point, "early_bits": 7 if op.attrs.get("legacy_uint8") else 0}
+    return vectors.candidates(op, INT8.name, INT8.name, INT8, 60, fields)
+
+
+L2_NORMALIZATION = Kernel(
+    "l2_normalization_c",
+    ("L2_NORMALIZATION",),
+    (
+        rules.operands(1),
+        rules.types("int8", "float32"),
+        rules.addressable,
+        rules.quantized(),
+        rules.same_shape,
+        no_activation,
+        vectors.fixed_output("For int8, an output with scale 1/128 and zero point 0.", lambda op: (1 / 128, 0)),
+        vectors.depth_below("For int8, a last axis shorter than 32768.", {("int8", "int8"): 2**15}),
+    ),
+    _offer,
+)
