@@ -2,27 +2,24 @@
 
 from dataclasses import replace
 
-from tinyengine_pio.ir.graph import Graph, Op, Tensor
+from tinyengine_pio.ir.graph import Graph, Tensor
+from tinyengine_pio.kernels.portable.movement.operators import movement_of
 from tinyengine_pio.passes.rewrite import substitute
-
-
-def _keeps_bytes(op: Op) -> bool:
-    if op.kind == "TRANSPOSE":
-        shape = op.inputs[0].shape
-        moved = [axis % len(shape) for axis in op.inputs[1].values.tolist() if shape[axis] > 1]
-        return moved == sorted(moved)
-    return op.kind == "RESHAPE"
+from tinyengine_pio.passes.shuffles import merge_shuffles
 
 
 def use_views(graph: Graph) -> Graph:
+    graph = merge_shuffles(graph)
     views: dict[Tensor, Tensor] = {}
     ops = []
     for op in graph.ops:
+        movement = movement_of(op)
+        source = movement.unchanged_operand(op) if movement else None
         # State changes during an inference, so a view of it would not keep the value that was read.
-        if not _keeps_bytes(op) or op.inputs[0] in graph.state or op.output in graph.state:
+        if not source or source in graph.state or op.output in graph.state:
             ops.append(op)
             continue
-        source = views.get(op.inputs[0], op.inputs[0])
+        source = views.get(source, source)
         if source.is_constant:
             views[op.output] = replace(op.output, data=source.values.reshape(op.output.shape))
         else:

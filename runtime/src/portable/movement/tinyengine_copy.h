@@ -5,9 +5,8 @@
 #include "tinyengine_walk.h"
 
 typedef struct {
-    tinyengine_walk walk;               /* over the input and the output, in bytes */
-    int32_t input_start, output_start;  /* where it starts in each */
-    int32_t chunk;                      /* adjacent bytes that each step copies */
+    tinyengine_walk walk; /* over the input and the output, in bytes; steps may be negative */
+    int32_t chunk;        /* adjacent bytes that each step copies */
 } tinyengine_copy_layer;
 
 void tinyengine_copy(const tinyengine_copy_layer *layer, const void *input, void *output);

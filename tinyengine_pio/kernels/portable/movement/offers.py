@@ -1,0 +1,98 @@
+"""The candidates that carry out a movement: whole, and by rows where it works on each row alike."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tinyengine_pio.ir.graph import Axis, Op, Tensor
+from tinyengine_pio.kernels.candidate import Candidate, Rows, Site, Unit
+from tinyengine_pio.kernels.portable.movement.boxes import Box, Layout
+from tinyengine_pio.kernels.portable.movement.copies import BYTES, CALL_BYTES, Copy, fill_cycles, run_cycles
+from tinyengine_pio.kernels.portable.movement.operators import MOVERS
+from tinyengine_pio.kernels.portable.movement.selecting import gathering
+from tinyengine_pio.targets import Target
+
+GATHER = Unit("gather", 150)
+MAX_GATHER_BOXES = 8  # beyond which a table of indices is smaller, and no slower
+ROW_CYCLES = 20
+
+
+def kernel_name(kind: str) -> str:
+    return "copy_c" if kind == "RESHAPE" else f"{kind.lower()}_c"
+
+
+def offer(op: Op, target: Target) -> Iterator[Candidate]:
+    movement = MOVERS[op.kind].plan(op)
+    if movement.boxes is None or (op.kind == "GATHER" and len(movement.boxes) > MAX_GATHER_BOXES):
+        yield from _gather_by_table(op)
+        return
+    yield _copying(op, movement.boxes, movement.fill, None)
+    if op.kind == "RESHAPE" or len(op.outputs) > 1 or op.output.height == 1 or not movement.boxes:
+        return
+    parts = [part for box in movement.boxes if (part := _first_row(op, box))]
+    if len(parts) == len(movement.boxes):
+        yield _copying(op, parts, movement.fill, Rows(operands=tuple(sorted({box.operand for box in parts}))))
+    elif op.kind in ("PAD", "PADV2") and op.output.shape[0] == 1 and not op.inputs[0].is_constant:
+        interior = movement.boxes[0].result
+        above, start = divmod(interior.start, op.output.size // op.output.height)
+        row = Box(Layout.dense(interior.shape[2:]), Layout(interior.shape[2:], interior.steps[2:], start))
+        yield _copying(op, [row], movement.fill, Rows(axis=Axis(pad=above), table=True))
+
+
+def _first_row(op: Op, box: Box) -> Box | None:
+    source, result = op.inputs[box.operand], op.output
+    if source.is_constant or source.height != result.height:
+        return None
+    return box.first_row(result.height, source.size // result.height, result.size // result.height)
+
+
+def _constant_bytes(tensors: Sequence[Tensor]) -> int:
+    return sum(tensor.nbytes for tensor in set(tensors) if tensor.is_constant)
+
+
+def _copying(op: Op, boxes: Sequence[Box], fill: Tensor | None, rows: Rows | None) -> Candidate:
+    element, calls = op.output.dtype.itemsize, op.output.height if rows else 1
+    copies, filled = [Copy.of(box, element) for box in boxes], op.output.nbytes // calls
+
+    def emit(site: Site) -> str:
+        lines = []
+        if fill:
+            value = site.array("fill", fill.values) if fill.is_constant else site.input(op.operands.index(fill))
+            lines.append(f"tinyengine_fill({value}, {element}, {site.output()}, {filled});")
+        for box, copy in zip(boxes, copies, strict=True):
+            if rows and rows.table:  # a row of padding has no source
+                source = f"({site.rows()})[0]"
+                lines.append(f"if ({source}) {{\n    {copy.emit(site, source, site.output())}\n}}")
+            else:
+                lines.append(copy.emit(site, site.input(box.operand), site.output(box.output)))
+        return "\n".join(lines)
+
+    cycles = sum(copy.cycles for copy in copies) + (fill_cycles(filled) if fill else 0)
+    code = sum(copy.flash for copy in copies) + (CALL_BYTES if fill else 0)
+    return Candidate(
+        kernel_name(op.kind) + ("_rows" if rows else ""),
+        emit,
+        cycles=calls * (cycles + ROW_CYCLES),
+        flash=code + _constant_bytes([op.inputs[box.operand] for box in boxes]),
+        units=tuple(dict.fromkeys([BYTES, *(unit for copy in copies for unit in copy.units)])),
+        rows=rows,
+    )
+
+
+def _gather_by_table(op: Op) -> Iterator[Candidate]:
+    (source, indices), (batches, outer, choices, picks, inner) = op.inputs, gathering(op)
+    chunk, height = inner * source.dtype.itemsize, op.output.height
+    each = 20 + (0 if chunk == 1 else run_cycles(chunk, chunk % 4 == 0))
+
+    def candidate(calls: int) -> Candidate:
+        def emit(site: Site) -> str:
+            sizes = {"batches": batches, "outer": outer // calls, "choices": choices, "picks": picks, "chunk": chunk}
+            layer = site.struct("tinyengine_gather_layer", **sizes, index_bytes=indices.dtype.itemsize)
+            call = f"tinyengine_gather({layer}, {site.input()}, {site.input(1)}, {site.output()})"
+            return f"(void){call};" if indices.is_constant else f"if (!{call}) return TINYENGINE_ERROR_KERNEL;"
+
+        cycles, flash = batches * outer * picks * each + calls * 60, CALL_BYTES + 24 + _constant_bytes(op.inputs)
+        return Candidate("gather_table_c", emit, cycles, flash, (GATHER, BYTES), may_fail=not indices.is_constant)
+
+    yield candidate(1)
+    if batches == 1 and source.height == height > 1 and outer % height == 0 and not source.is_constant:
+        yield replace(candidate(height), name="gather_table_c_rows", rows=Rows())
