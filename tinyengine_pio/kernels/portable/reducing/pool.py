@@ -1,6 +1,6 @@
 """Average, maximum and L2 pooling. As in the reference, integers are pooled as they are and never rescaled."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from tinyengine_pio.kernels.portable.reducing import reduction
 from tinyengine_pio.kernels.portable.reducing.reduction import FLOAT_MAX, Reduction
 from tinyengine_pio.targets import Target
 
-POOL_INTEGERS = Unit("pool", 210)
+POOL_INTEGERS = Unit("pool", 190)
 POOL_FLOATS = Unit("pool_float", 240)
+BY_FOUR_BYTES = 70  # more code than one channel at a time
 LAYER_BYTES = 36
 HALFWORD_CAPACITY = 256  # bytes that add up without a carry
 
@@ -77,7 +78,8 @@ def _sliding(op: Op, name: str, variant: str, output_cycles: int) -> Candidate:
     group_cycles = 12 + op.window.y.taps * (8 + 9 * op.window.x.taps) + lanes * output_cycles
     cycles = op.output.size // lanes * group_cycles + 30 * op.output.size // op.output.shape[3]
     label = f"{name}_by_four_c" if lanes > 1 else f"{name}_c"
-    return Candidate(label, emit, cycles, LAYER_BYTES, (unit,), rows=Rows(axis=op.window.y, table=True))
+    shared: dict[Hashable, int] = {label: BY_FOUR_BYTES} if lanes > 1 else {}
+    return Candidate(label, emit, cycles, LAYER_BYTES, (unit,), shared=shared, rows=Rows(axis=op.window.y, table=True))
 
 
 def _global(op: Op) -> Reduction:
@@ -92,13 +94,10 @@ def _global(op: Op) -> Reduction:
 def _offer(op: Op, target: Target) -> Iterator[Candidate]:
     name, is_max = op.kind.lower().removesuffix("_2d"), op.kind == "MAX_POOL_2D"
     fits_lanes = is_max or op.window.y.taps * op.window.x.taps <= HALFWORD_CAPACITY
-    if _rounds_up(op):
-        variant = "legacy"
-    elif op.output.dtype == np.int8 and op.output.shape[3] % 4 == 0 and fits_lanes:
-        variant = "by_four"
-    else:
-        variant = op.output.dtype.name
-    yield _sliding(op, name, variant, 2 if is_max else 30)
+    output_cycles = 2 if is_max else 30
+    if op.output.dtype == np.int8 and op.output.shape[3] % 4 == 0 and fits_lanes and not _rounds_up(op):
+        yield _sliding(op, name, "by_four", output_cycles)
+    yield _sliding(op, name, "legacy" if _rounds_up(op) else op.output.dtype.name, output_cycles)
     if _is_global(op) and op.kind != "L2_POOL_2D":
         yield from reduction.candidates(op, f"global_{name}_c", _global(op))
 

@@ -1,6 +1,6 @@
 """What the operators that normalise each vector along the last axis have in common."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
 
 from tinyengine_pio.ir.graph import Array, Op
@@ -60,7 +60,7 @@ def candidates(
         return f"tinyengine_{function}({layer}, {site.input()}, {site.output()});"
 
     cycles = vectors * VECTOR_CYCLES + op.output.size * element_cycles
-    shared = {(function, label): values.nbytes for label, values in arrays.items()}
+    shared: dict[Hashable, int] = {(function, label): values.nbytes for label, values in arrays.items()}
     # No element is written before its last reading, so these overlap their input as element-wise kernels do.
     for candidate in forms.candidates(op, f"{op.kind.lower()}_c", emit, cycles, LAYER_BYTES, (unit,)):
         yield replace(candidate, shared={**candidate.shared, **shared})
