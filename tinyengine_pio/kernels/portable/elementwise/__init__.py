@@ -1,6 +1,13 @@
 """Operators whose every output element depends on one element of each input."""
 
 from tinyengine_pio.kernels.candidate import Kernel
-from tinyengine_pio.kernels.portable.elementwise import binary, conversion
+from tinyengine_pio.kernels.portable.elementwise import conversion, operators, sum_of_many, tables
 
-KERNELS: tuple[Kernel, ...] = (binary.ADD, binary.MUL, conversion.QUANTIZE, conversion.DEQUANTIZE)
+KERNELS: tuple[Kernel, ...] = (
+    *operators.KERNELS,
+    sum_of_many.ADD_N,
+    conversion.QUANTIZE,
+    conversion.DEQUANTIZE,
+    conversion.CAST,
+    tables.LOOKUP,
+)

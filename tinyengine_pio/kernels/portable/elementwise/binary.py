@@ -1,86 +1,192 @@
-"""Arithmetic on two operands, with broadcasting."""
+"""Quantised arithmetic on two operands."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from tinyengine_pio.ir.fixed_point import quantize_multiplier
-from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.ir.fixed_point import activation_range, quantize_multiplier, rescale
+from tinyengine_pio.ir.graph import Array, Op
 from tinyengine_pio.kernels import rules
-from tinyengine_pio.kernels.candidate import Candidate, Field, Kernel, Site, Unit
+from tinyengine_pio.kernels.candidate import Candidate, Field, Rule, Unit
 from tinyengine_pio.kernels.portable import fields
-from tinyengine_pio.kernels.portable.elementwise import forms
-from tinyengine_pio.kernels.portable.walk import WALK, WALK_BYTES, Walk, strides
-from tinyengine_pio.targets import Target
+from tinyengine_pio.kernels.portable.elementwise import broadcast, plane, q31
+from tinyengine_pio.kernels.portable.elementwise.method import Method, symmetric
 
-UNITS = (Unit("binary", 250), WALK)
+GENERAL = Unit("binary", 300)
+QUICK = Unit("binary_quick", 220)
 ADD_FRACTION_BITS = 20
+INT16_ADD_FRACTION_BITS = 15
+SQUARE_FRACTION_BITS = 7
+MIN_PLANE_ELEMENTS = 64  # the search is not worth its compile time for fewer
+QUICK_SHIFTS = range(-21, 13)  # these leave room in 32 bits for a product of bytes, and for the zero point
+
+Factors = tuple[float, float, float]
+"""What the first operand, the second and the result are rescaled by; 0 where one is not."""
 
 
-def add_factors(op: Op) -> tuple[float, float, float]:
-    """The factors from each operand, shifted left by ADD_FRACTION_BITS, to a common scale; and on to the output."""
+def _fraction_bits(op: Op) -> int:
+    wide = op.output.dtype == np.int16
+    if op.kind == "SQUARED_DIFFERENCE":
+        return 0 if wide else SQUARE_FRACTION_BITS
+    return INT16_ADD_FRACTION_BITS if wide else ADD_FRACTION_BITS
+
+
+def add_factors(op: Op) -> Factors:
+    """The factors from each operand, shifted left by its fraction bits, to a common scale; and on to the output."""
     a, b = op.inputs
     common = 2 * max(a.scale, b.scale)
-    return a.scale / common, b.scale / common, common / (2**ADD_FRACTION_BITS * op.output.scale)
+    return a.scale / common, b.scale / common, common / (2 ** _fraction_bits(op) * op.output.scale)
 
 
-def _mul_factor(op: Op) -> float:
-    return op.inputs[0].scale * op.inputs[1].scale / op.output.scale
+def _sub_factors(op: Op) -> Factors:
+    """Unlike those of a sum, the reference works these out in float32."""
+    a, b, result = (float(np.float32(min(factor, 2.0))) for factor in add_factors(op))
+    return a, b, result
 
 
-def broadcastable(op: Op) -> str | None:
-    """Inputs whose shapes broadcast."""
-    a, b = (tensor.shape for tensor in op.inputs)
-    if any(x != y and 1 not in (x, y) for x, y in zip(reversed(a), reversed(b), strict=False)):
-        return f"its inputs have shapes {a} and {b}"
-    return None
+def _square_factors(op: Op) -> Factors:
+    common = 2 * max(tensor.scale for tensor in op.inputs)
+    return *add_factors(op)[:2], common * common / (4 ** _fraction_bits(op) * op.output.scale)
 
 
-def sum_shrinks(op: Op) -> str | None:
-    """Input scales under 2^19 times the output's."""
-    _, shift = quantize_multiplier(add_factors(op)[2])
-    return f"the output has scale {op.output.scale:g}" if shift > 0 else None
+def _mul_factors(op: Op) -> Factors:
+    return 0.0, 0.0, op.inputs[0].scale * op.inputs[1].scale / op.output.scale
 
 
-def _walk(op: Op, outer_axes: int) -> Walk:
-    rank = max(len(tensor.shape) for tensor in (*op.inputs, op.output))
-    shapes = [forms.padded_shape(tensor, rank)[outer_axes:] for tensor in (*op.inputs, op.output)]
-    return Walk.over(shapes[-1], *map(strides, shapes))
+def _prelu_factors(op: Op) -> Factors:
+    return op.inputs[0].scale / op.output.scale, 0.0, _mul_factors(op)[2]
 
 
-def _candidates(op: Op, name: str, element_cycles: int, **scales: Field) -> Iterator[Candidate]:
-    def emit(site: Site, outer_axes: int) -> str:
-        layer = site.struct(
-            "tinyengine_binary_layer",
-            walk=_walk(op, outer_axes).fields,
-            **scales,
+def _div_factors(op: Op) -> Factors:
+    a, b, result = (np.float32(tensor.scale) for tensor in (*op.inputs, op.output))
+    with np.errstate(all="ignore"):
+        return 0.0, 0.0, float(a / (b * result))
+
+
+def _scaled(values: Array, factor: float) -> Array:
+    return rescale(values, *quantize_multiplier(factor))
+
+
+def _aligned(op: Op, factors: Factors, x: Array, y: Array) -> tuple[Array, Array]:
+    return _scaled(x << _fraction_bits(op), factors[0]), _scaled(y << _fraction_bits(op), factors[1])
+
+
+def _sum(op: Op, factors: Factors, x: Array, y: Array) -> Array:
+    x, y = _aligned(op, factors, x, y)
+    return _scaled(x - y if op.kind == "SUB" else x + y, factors[2])
+
+
+def _squared_difference(op: Op, factors: Factors, x: Array, y: Array) -> Array:
+    x, y = _aligned(op, factors, x, y)
+    return _scaled((x - y) ** 2, factors[2])
+
+
+def _product(op: Op, factors: Factors, x: Array, y: Array) -> Array:
+    return _scaled(x * y, factors[2])
+
+
+def _prelu(op: Op, factors: Factors, x: Array, y: Array) -> Array:
+    return np.where(x < 0, _scaled(x * y, factors[2]), _scaled(x, factors[0]))
+
+
+def _quotient(op: Op, factors: Factors, x: Array, y: Array) -> Array:
+    """Division by zero saturates, as it does at run time."""
+    dividend, divisor = np.where(y < 0, -x, x), np.maximum(np.abs(y), 1)
+    dividend_bits, divisor_bits = q31.bit_length(np.where(dividend < 0, ~dividend, dividend)), q31.bit_length(divisor)
+    ratio = rescale(dividend, q31.reciprocal(divisor << (31 - divisor_bits)), 31 - dividend_bits)
+    multiplier, shift = quantize_multiplier(factors[2])
+    shifts = shift + dividend_bits - divisor_bits - 30
+    return np.select([y == 0, shifts < -31], [x << 16, 0], rescale(ratio, multiplier, np.maximum(shifts, -31)))
+
+
+def _plane_form(op: Op, arithmetic: "Arithmetic") -> Iterator[Candidate] | None:
+    if op.output.size < MIN_PLANE_ELEMENTS:
+        return None
+    low, high = activation_range(op.activation, op.output)
+    a, b = (tensor.scale / op.output.scale for tensor in op.inputs)
+    found = plane.fit(arithmetic.results(op, plane.A, plane.B) - low, high - low, (a, -b if op.kind == "SUB" else b))
+    if found is None:
+        return None
+    return broadcast.candidates(op, QUICK, "plane", "plane", 19, **vars(found), low=low, span=high - low)
+
+
+def _product_form(op: Op, arithmetic: "Arithmetic") -> Iterator[Candidate] | None:
+    low, high = activation_range(op.activation, op.output)
+    above, _, product = arithmetic.factors(op)
+    scales: dict[str, Field] = {}
+    for name, factor in (("product", product), ("above", above)):
+        multiplier, shift = quantize_multiplier(factor)
+        if shift not in QUICK_SHIFTS:
+            return None
+        right = max(-shift, 0)
+        constant = (2 * (op.output.zero_point - low) + 1) << right
+        scales[name] = {"left": max(shift, 0) + 1, "multiplier": multiplier, "constant": constant, "right": right + 1}
+    zero_points = [tensor.zero_point for tensor in op.inputs]
+    function = f"quick_{op.kind.lower()}"
+    return broadcast.candidates(
+        op, QUICK, function, "quick_product", 30, input_zero_points=zero_points, **scales, low=low, span=high - low
+    )
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    factors: Callable[[Op], Factors]
+    steps: Callable[[Op, Factors, Array, Array], Array]  # from and to distances from the zero points
+    in_range: Rule
+    cycles: int
+    quick_form: Callable[[Op, "Arithmetic"], Iterator[Candidate] | None] | None = None  # for int8
+
+    @property
+    def methods(self) -> dict[str, Method]:
+        return {
+            "int8": Method(self._offer_int8, (QUANTIZED, self.in_range), self.results),
+            "int16": Method(self._offer, (QUANTIZED, self.in_range, symmetric)),
+        }
+
+    def results(self, op: Op, a: Array, b: Array) -> Array:
+        steps = self.steps(op, self.factors(op), a - op.inputs[0].zero_point, b - op.inputs[1].zero_point)
+        return np.asarray(np.clip(steps + op.output.zero_point, *activation_range(op.activation, op.output)))
+
+    def _offer_int8(self, op: Op) -> Iterator[Candidate]:
+        return (self.quick_form(op, self) if self.quick_form else None) or self._offer(op)
+
+    def _offer(self, op: Op) -> Iterator[Candidate]:
+        *input_scales, output_scale = map(fields.scale, self.factors(op))
+        return broadcast.candidates(
+            op,
+            GENERAL,
+            "_".join([op.kind.lower(), *dict.fromkeys(tensor.dtype.name for tensor in op.inputs)]),
+            "quantized",
+            self.cycles,
+            input_scales=input_scales,
+            output_scale=output_scale,
             output=fields.output_range(op),
             input_zero_points=[tensor.zero_point for tensor in op.inputs],
         )
-        return f"tinyengine_{name}({layer}, {site.input(0)}, {site.input(1)}, {site.output()});"
-
-    return forms.candidates(op, f"{name}_c", emit, _walk(op, 0).cycles(element_cycles), WALK_BYTES + 32, UNITS)
 
 
-def _offer_add(op: Op, target: Target) -> Iterator[Candidate]:
-    *input_scales, output_scale = map(fields.scale, add_factors(op))
-    return _candidates(op, "add", 150, input_scales=input_scales, output_scale=output_scale)
+def sum_shrinks(op: Op) -> str | None:
+    """Input scales under 2^19 times the output's, or 2^14 times for int16."""
+    _, shift = quantize_multiplier((_sub_factors if op.kind == "SUB" else add_factors)(op)[2])
+    return f"the output has scale {op.output.scale:g}" if shift > 0 else None
 
 
-def _offer_mul(op: Op, target: Target) -> Iterator[Candidate]:
-    return _candidates(op, "mul", 80, output_scale=fields.scale(_mul_factor(op)))
+def quotient_fits(op: Op) -> str | None:
+    """Scales that enlarge a quotient by less than 2^22, or 2^14 for int16."""
+    factor = _div_factors(op)[2]
+    return None if factor < 2 ** (30 - 8 * op.output.dtype.itemsize) else f"its scales give a factor of {factor:g}"
 
 
-_RULES = (
-    rules.operands(2),
-    rules.types("int8", inputs=2),
-    rules.addressable,
-    rules.limited_rank,
-    rules.quantized(inputs=2),
-    rules.clamping_activation,
-    broadcastable,
-    rules.output_shape(lambda op: np.broadcast_shapes(*(tensor.shape for tensor in op.inputs))),
-)
+def _in_range(factors: Callable[[Op], Factors]) -> Rule:
+    return rules.multiplier_in_range(lambda op: max(factors(op)))
 
-ADD = Kernel("add_c", ("ADD",), (*_RULES, sum_shrinks), _offer_add)
-MUL = Kernel("mul_c", ("MUL",), (*_RULES, rules.multiplier_in_range(_mul_factor)), _offer_mul)
+
+QUANTIZED = rules.quantized(inputs=2)
+
+ADD = Arithmetic(add_factors, _sum, sum_shrinks, 140, _plane_form)
+SUB = Arithmetic(_sub_factors, _sum, sum_shrinks, 140, _plane_form)
+MUL = Arithmetic(_mul_factors, _product, _in_range(_mul_factors), 70, _product_form)
+PRELU = Arithmetic(_prelu_factors, _prelu, _in_range(_prelu_factors), 70, _product_form)
+DIV = Arithmetic(_div_factors, _quotient, quotient_fits, 300)
+SQUARED_DIFFERENCE = Arithmetic(_square_factors, _squared_difference, _in_range(_square_factors), 145)

@@ -1,6 +1,5 @@
-"""QUANTIZE and DEQUANTIZE."""
+"""QUANTIZE, DEQUANTIZE and CAST."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,17 +7,19 @@ import numpy as np
 from tinyengine_pio.ir.fixed_point import quantize_multiplier, rescale
 from tinyengine_pio.ir.graph import Array, Op
 from tinyengine_pio.kernels import rules
-from tinyengine_pio.kernels.candidate import Candidate, Field, Kernel, Rule, Site, Unit
+from tinyengine_pio.kernels.candidate import Candidate, Kernel, Rule, Site, Unit
 from tinyengine_pio.kernels.portable import fields
 from tinyengine_pio.kernels.portable.elementwise import forms
+from tinyengine_pio.kernels.portable.elementwise.tables import every_value, lookup
 from tinyengine_pio.targets import Target
 
-LOOKUP = Unit("lookup", 24)
 FROM_FLOAT = Unit("quantize", 120)
 TO_FLOAT = Unit("dequantize", 50)
 BETWEEN_INTEGERS = Unit("requantize", 150)
+CASTS = Unit("cast", 50)
 
 INTEGERS = ("int8", "uint8", "int16")
+CAST_RESULTS = ("bool", *INTEGERS, "int32", "float32")
 
 
 def _conversions(targets: dict[str, tuple[str, ...]]) -> Rule:
@@ -37,55 +38,54 @@ def _factor(op: Op) -> float:
     return 1.0 if op.inputs[0].dtype == np.float32 else op.inputs[0].scale / op.output.scale
 
 
-def lookup(op: Op, table: Array) -> Iterator[Candidate]:
-    """Any operator from bytes to bytes. `table` has its result for each input, in the order of unsigned bytes."""
-
-    def emit(site: Site, outer_axes: int) -> str:
-        count = math.prod(op.output.shape[outer_axes:])
-        return (
-            f"tinyengine_lookup({site.array('table', table.view(np.uint8))}, {site.input()}, {site.output()}, {count});"
-        )
-
-    return forms.candidates(op, "lookup_c", emit, 11 * op.output.size, table.nbytes, (LOOKUP,))
-
-
-def _requantizing_table(op: Op) -> Array:
-    source, limits = op.inputs[0], np.iinfo(op.output.dtype)
-    values = np.arange(256, dtype=np.uint8).view(source.dtype).astype(np.int64)
-    steps = rescale(values - source.zero_point, *quantize_multiplier(_factor(op)))
-    table: Array = np.clip(steps + op.output.zero_point, limits.min, limits.max).astype(op.output.dtype)
-    return table
-
-
-def _converter(op: Op, unit: Unit, suffix: str, element_cycles: int, **parameters: Field) -> Iterator[Candidate]:
-    def emit(site: Site, outer_axes: int) -> str:
-        count = math.prod(op.output.shape[outer_axes:])
-        layer = site.struct(f"tinyengine_{unit.name}_layer", count=count, **parameters)
-        return f"tinyengine_{unit.name}_{suffix}({layer}, {site.input()}, {site.output()});"
-
-    return forms.candidates(op, f"{unit.name}_c", emit, element_cycles * op.output.size, 20, (unit,))
+def byte_results(op: Op, values: Array) -> Array:
+    """What QUANTIZE or CAST makes of stored values, from one type of bytes to another."""
+    if op.kind == "CAST":
+        return values.astype(op.output.dtype).astype(np.int64)
+    limits = np.iinfo(op.output.dtype)
+    steps = rescale(values - op.inputs[0].zero_point, *quantize_multiplier(_factor(op)))
+    return np.asarray(np.clip(steps + op.output.zero_point, limits.min, limits.max))
 
 
 def _offer_quantize(op: Op, target: Target) -> Iterator[Candidate]:
     source, result = op.inputs[0], op.output
     if source.dtype == np.float32:
-        return _converter(op, FROM_FLOAT, result.dtype.name, 60, scale=result.scale, output=fields.output_range(op))
+        output = fields.output_range(op)
+        return forms.mapping(op, FROM_FLOAT, result.dtype.name, "quantize", 60, scale=result.scale, output=output)
     if source.dtype.itemsize == result.dtype.itemsize == 1:
-        return lookup(op, _requantizing_table(op))
-    return _converter(
+        return lookup(op, byte_results(op, every_value(source)))
+    return forms.mapping(
         op,
         BETWEEN_INTEGERS,
         f"{source.dtype.name}_{result.dtype.name}",
-        65,
+        "requantize",
+        60,
         scale=fields.scale(_factor(op)),
         input_zero_point=source.zero_point,
-        output=fields.output_range(op),
+        output_zero_point=result.zero_point,
     )
 
 
 def _offer_dequantize(op: Op, target: Target) -> Iterator[Candidate]:
-    source = op.inputs[0]
-    return _converter(op, TO_FLOAT, source.dtype.name, 20, scale=source.scale, zero_point=source.zero_point)
+    x = op.inputs[0]
+    return forms.mapping(op, TO_FLOAT, x.dtype.name, "dequantize", 20, scale=x.scale, zero_point=x.zero_point)
+
+
+def castable(op: Op) -> str | None:
+    """Between bool, int8, uint8, int16, int32 and float32, or to one of them from int64."""
+    source, result = op.inputs[0].dtype.name, op.output.dtype.name
+    return (
+        None if source in (*CAST_RESULTS, "int64") and result in CAST_RESULTS else f"it converts {source} to {result}"
+    )
+
+
+def _offer_cast(op: Op, target: Target) -> Iterator[Candidate]:
+    types = f"{op.inputs[0].dtype.name.replace('bool', 'uint8')}_{op.output.dtype.name.replace('bool', 'truth')}"
+
+    def emit(site: Site, outer_axes: int) -> str:
+        return f"tinyengine_cast_{types}({site.input()}, {site.output()}, {forms.count(op, outer_axes)});"
+
+    return forms.candidates(op, "cast_c", emit, 15 * op.output.size, 0, (CASTS,))
 
 
 _TENSORS = (rules.addressable, rules.quantized(), rules.same_shape)
@@ -95,7 +95,15 @@ QUANTIZE = Kernel(
     ("QUANTIZE",),
     (
         rules.operands(1),
-        _conversions({"float32": INTEGERS, "int8": INTEGERS, "uint8": ("int8", "uint8"), "int16": ("int8", "int16")}),
+        _conversions(
+            {
+                "float32": INTEGERS,
+                "int8": (*INTEGERS, "int32"),
+                "uint8": INTEGERS,
+                "int16": ("int8", "int16", "int32"),
+                "int32": ("int8", "int16"),
+            }
+        ),
         *_TENSORS,
         rules.multiplier_in_range(_factor),
     ),
@@ -107,3 +115,4 @@ DEQUANTIZE = Kernel(
     (rules.operands(1), _conversions(dict.fromkeys(INTEGERS, ("float32",))), *_TENSORS),
     _offer_dequantize,
 )
+CAST = Kernel("cast_c", ("CAST",), (rules.operands(1), castable, rules.addressable, rules.same_shape), _offer_cast)

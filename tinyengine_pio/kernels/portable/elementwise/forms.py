@@ -1,13 +1,15 @@
 """The ways to run any element-wise kernel: whole or by rows, and over its input where that is safe."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
 
 from tinyengine_pio.ir.graph import Op, Tensor
-from tinyengine_pio.kernels.candidate import Candidate, Rows, Site, Unit
+from tinyengine_pio.kernels.candidate import Candidate, Field, Rows, Site, Unit
 
 Shape = tuple[int, ...]
 CALL_CYCLES = 40
+MAPPING_BYTES = 20
 
 
 def padded_shape(tensor: Tensor, rank: int) -> Shape:
@@ -21,7 +23,13 @@ def constants(op: Op) -> Mapping[Hashable, int]:
 
 
 def candidates(
-    op: Op, name: str, emit: Callable[[Site, int], str], cycles: int, flash: int, units: tuple[Unit, ...]
+    op: Op,
+    name: str,
+    emit: Callable[[Site, int], str],
+    cycles: int,
+    flash: int,
+    units: tuple[Unit, ...],
+    shared: Mapping[Hashable, int] | None = None,
 ) -> Iterator[Candidate]:
     """The kernel must work from first element to last.
 
@@ -33,7 +41,8 @@ def candidates(
     }
     overlapping = {i: tensor for i, tensor in streamed.items() if _may_alias(tensor, output)}
     lead = {i: max(output.nbytes - tensor.nbytes, 0) for i, tensor in overlapping.items()}
-    whole = Candidate(name, lambda site: emit(site, 0), cycles, flash, units, shared=constants(op), lead=lead)
+    shared = {**constants(op), **(shared or {})}
+    whole = Candidate(name, lambda site: emit(site, 0), cycles, flash, units, shared=shared, lead=lead)
     yield whole
 
     rank = len(output.shape)
@@ -46,6 +55,23 @@ def candidates(
             yield replace(
                 whole, name=f"{name}_rows", emit=lambda site: emit(site, 2), cycles=cycles, rows=rows, lead={}
             )
+
+
+def count(op: Op, outer_axes: int) -> int:
+    """How many elements one call computes."""
+    return math.prod(op.output.shape[outer_axes:])
+
+
+def mapping(
+    op: Op, unit: Unit, function: str, layer_type: str, element_cycles: int, **parameters: Field
+) -> Iterator[Candidate]:
+    """For a function of `unit` that takes a structure of `count` and `parameters`, an input and an output."""
+
+    def emit(site: Site, outer_axes: int) -> str:
+        layer = site.struct(f"tinyengine_{layer_type}_layer", count=count(op, outer_axes), **parameters)
+        return f"tinyengine_{unit.name}_{function}({layer}, {site.input()}, {site.output()});"
+
+    return candidates(op, f"{unit.name}_c", emit, element_cycles * op.output.size, MAPPING_BYTES, (unit,))
 
 
 def _may_alias(source: Tensor, result: Tensor) -> bool:

@@ -1,0 +1,95 @@
+#include "tinyengine_binary.h"
+
+static int32_t scaled(int32_t value, const tinyengine_scale *scale)
+{
+    return tinyengine_rescale(value, scale->multiplier, scale->shift);
+}
+
+static int32_t squared(int32_t value) { return (int32_t)((uint32_t)value * (uint32_t)value); }
+
+/* How far a value can be shifted left and keep its sign. It is not 0. */
+static int32_t headroom(int32_t value)
+{
+    int32_t bits = 31;
+    for (value = value < 0 ? ~value : value; value; value >>= 1) {
+        bits--;
+    }
+    return bits;
+}
+
+/* 1 / (2 * half) in Q31, for half in [1/2, 1) in Q31: three Newton steps in Q29 from 48/17 - 32/17 * half. */
+static int32_t reciprocal(int32_t half)
+{
+    int32_t estimate = 1515870810 + tinyengine_multiply_q31(half, -1010580540);
+    for (int step = 0; step < 3; step++) {
+        estimate += 4 * tinyengine_multiply_q31(estimate, (1 << 29) - tinyengine_multiply_q31(half, estimate));
+    }
+    return estimate >= 1 << 30 ? INT32_MAX : 2 * estimate;
+}
+
+/* The reference leaves division by zero undefined. Here it saturates, and 0 / 0 is 0. */
+static int32_t scaled_quotient(int32_t x, int32_t y, const tinyengine_scale *scale)
+{
+    if (x == 0 || y == 0) {
+        return x * 65536;
+    }
+    if (y < 0) {
+        x = -x;
+        y = -y;
+    }
+    const int32_t x_bits = headroom(x), y_bits = headroom(y);
+    const int32_t ratio = tinyengine_rescale(x, reciprocal(y << y_bits), x_bits);
+    const int32_t shift = scale->shift - x_bits - (30 - y_bits);
+    return shift < -31 ? 0 : tinyengine_rescale(ratio, scale->multiplier, shift);
+}
+
+static int32_t quotient(int32_t x, int32_t y)
+{
+    if (y == 0) {
+        return x < 0 ? INT32_MIN : x > 0 ? INT32_MAX : 0;
+    }
+    return y == -1 ? (int32_t)(0u - (uint32_t)x) : x / y;
+}
+
+#define X (x - layer.input_zero_points[0])
+#define Y (y - layer.input_zero_points[1])
+/* An operand on the common scale, with more bits so that its rounding hardly matters. */
+#define ALIGNED_X(bits) scaled(X * ((int32_t)1 << (bits)), &stored->input_scales[0])
+#define ALIGNED_Y(bits) scaled(Y * ((int32_t)1 << (bits)), &stored->input_scales[1])
+#define RESCALED(value) scaled(value, &stored->output_scale)
+#define PRELU (X < 0 ? RESCALED(X * Y) : scaled(X, &stored->input_scales[0]))
+
+#define DEFINE_QUANTIZED(name, type, b_type, steps) \
+    TINYENGINE_DEFINE_BINARY(name, tinyengine_quantized_layer, type, b_type, tinyengine_saturate(steps, &stored->output))
+
+DEFINE_QUANTIZED(add_int8, int8_t, int8_t, RESCALED(ALIGNED_X(20) + ALIGNED_Y(20)))
+DEFINE_QUANTIZED(sub_int8, int8_t, int8_t, RESCALED(ALIGNED_X(20) - ALIGNED_Y(20)))
+DEFINE_QUANTIZED(mul_int8, int8_t, int8_t, RESCALED(X * Y))
+DEFINE_QUANTIZED(div_int8, int8_t, int8_t, scaled_quotient(X, Y, &stored->output_scale))
+DEFINE_QUANTIZED(squared_difference_int8, int8_t, int8_t, RESCALED(squared(ALIGNED_X(7) - ALIGNED_Y(7))))
+DEFINE_QUANTIZED(prelu_int8, int8_t, int8_t, PRELU)
+
+DEFINE_QUANTIZED(add_int16, int16_t, int16_t, RESCALED(ALIGNED_X(15) + ALIGNED_Y(15)))
+DEFINE_QUANTIZED(sub_int16, int16_t, int16_t, RESCALED(ALIGNED_X(15) - ALIGNED_Y(15)))
+DEFINE_QUANTIZED(mul_int16, int16_t, int16_t, RESCALED(X * Y))
+DEFINE_QUANTIZED(div_int16, int16_t, int16_t, scaled_quotient(X, Y, &stored->output_scale))
+DEFINE_QUANTIZED(squared_difference_int16, int16_t, int16_t, RESCALED(squared(ALIGNED_X(0) - ALIGNED_Y(0))))
+DEFINE_QUANTIZED(prelu_int16, int16_t, int16_t, PRELU)
+DEFINE_QUANTIZED(prelu_int16_int8, int16_t, int8_t, PRELU)
+
+#define DEFINE_INTEGER(name, type, result) TINYENGINE_DEFINE_BINARY(name, tinyengine_integer_layer, type, type, result)
+#define WRAPPING(operator) ((int32_t)((uint32_t)x operator(uint32_t) y))
+#define ACTIVATED(value) tinyengine_clamp(value, layer.low, layer.high)
+
+DEFINE_INTEGER(add_int32, int32_t, ACTIVATED(WRAPPING(+)))
+DEFINE_INTEGER(sub_int32, int32_t, ACTIVATED(WRAPPING(-)))
+DEFINE_INTEGER(mul_int32, int32_t, ACTIVATED(WRAPPING(*)))
+DEFINE_INTEGER(div_int32, int32_t, ACTIVATED(quotient(x, y)))
+DEFINE_INTEGER(squared_difference_int32, int32_t, squared(WRAPPING(-)))
+
+DEFINE_INTEGER(maximum_int8, int8_t, x > y ? x : y)
+DEFINE_INTEGER(maximum_int16, int16_t, x > y ? x : y)
+DEFINE_INTEGER(maximum_int32, int32_t, x > y ? x : y)
+DEFINE_INTEGER(minimum_int8, int8_t, x < y ? x : y)
+DEFINE_INTEGER(minimum_int16, int16_t, x < y ? x : y)
+DEFINE_INTEGER(minimum_int32, int32_t, x < y ? x : y)

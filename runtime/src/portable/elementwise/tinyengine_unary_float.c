@@ -1,0 +1,33 @@
+#include "tinyengine_unary_float.h"
+
+#define DEFINE_UNARY(name, result)                                                                                 \
+    void tinyengine_unary_float_##name(const tinyengine_unary_float_layer *stored, const float *input, float *output) \
+    {                                                                                                              \
+        const tinyengine_unary_float_layer layer = *stored; /* a copy can stay in registers */                     \
+        const float *const end = input + layer.count;                                                              \
+        do {                                                                                                       \
+            const float x = *input++;                                                                              \
+            *output++ = result;                                                                                    \
+        } while (input != end);                                                                                    \
+    }
+
+DEFINE_UNARY(abs, fabsf(x))
+DEFINE_UNARY(ceil, ceilf(x))
+DEFINE_UNARY(clamp, x < layer.low ? layer.low : x > layer.high ? layer.high : x)
+DEFINE_UNARY(cos, cosf(x))
+DEFINE_UNARY(elu, x < 0.0f ? expm1f(x) : x)
+DEFINE_UNARY(exp, expf(x))
+DEFINE_UNARY(floor, floorf(x))
+DEFINE_UNARY(gelu, 0.5f * x * erfcf(x * -0.70710678f))
+DEFINE_UNARY(gelu_by_tanh, 0.5f * x * (1.0f + tanhf(0.79788456f * (x + 0.044715f * x * x * x))))
+DEFINE_UNARY(hard_swish, x * (x < -3.0f ? 0.0f : x > 3.0f ? 6.0f : x + 3.0f) / 6.0f)
+DEFINE_UNARY(leaky_relu, x > 0.0f ? x : x * layer.slope)
+DEFINE_UNARY(log, logf(x))
+DEFINE_UNARY(logistic, x < -17.0f ? expf(x) : 1.0f / (1.0f + expf(-x)))
+DEFINE_UNARY(neg, -x)
+DEFINE_UNARY(round, rintf(x))
+DEFINE_UNARY(rsqrt, 1.0f / sqrtf(x))
+DEFINE_UNARY(sin, sinf(x))
+DEFINE_UNARY(sqrt, sqrtf(x))
+DEFINE_UNARY(square, x * x)
+DEFINE_UNARY(tanh, tanhf(x))

@@ -1,0 +1,37 @@
+/* Functions of one integer that is too wide for a table of every result. The output may start at or before the input. */
+#ifndef TINYENGINE_UNARY_INTEGER_H
+#define TINYENGINE_UNARY_INTEGER_H
+
+#include "tinyengine_fixed_point.h"
+
+/* Two straight lines that meet at zero, then a clamp. */
+typedef struct {
+    int32_t count;
+    tinyengine_scale above, below;
+    int32_t below_sign; /* applied after rounding */
+    int16_t low, high;
+} tinyengine_ramps_layer;
+
+/* The input times multiplier / 2^shift has 3 * 2^12 steps to a real unit. */
+typedef struct {
+    int32_t count, multiplier, shift;
+} tinyengine_s_curve_layer;
+
+typedef struct {
+    int32_t count;
+    const int16_t *table; /* the results at 513 evenly spaced inputs */
+} tinyengine_interpolate_layer;
+
+typedef struct {
+    int32_t count;
+} tinyengine_sign_layer;
+
+void tinyengine_unary_integer_ramps(const tinyengine_ramps_layer *layer, const int16_t *input, int16_t *output);
+void tinyengine_unary_integer_logistic(const tinyengine_s_curve_layer *layer, const int16_t *input, int16_t *output);
+void tinyengine_unary_integer_tanh(const tinyengine_s_curve_layer *layer, const int16_t *input, int16_t *output);
+void tinyengine_unary_integer_interpolate(const tinyengine_interpolate_layer *layer, const int16_t *input,
+                                          int16_t *output);
+void tinyengine_unary_integer_abs(const tinyengine_sign_layer *layer, const int32_t *input, int32_t *output);
+void tinyengine_unary_integer_neg(const tinyengine_sign_layer *layer, const int32_t *input, int32_t *output);
+
+#endif

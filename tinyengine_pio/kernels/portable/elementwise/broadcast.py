@@ -1,0 +1,64 @@
+"""Calls a function of two operands, whose shapes broadcast."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels import rules
+from tinyengine_pio.kernels.candidate import Candidate, Field, Site, Unit
+from tinyengine_pio.kernels.portable.elementwise import forms
+from tinyengine_pio.kernels.portable.walk import ADVANCE_CYCLES, WALK, WALK_BYTES, Loop, Walk, strides
+
+LOOPS_BYTES = WALK_BYTES + 16
+LAYER_BYTES = 40
+RUN_CYCLES = 28
+SETUP_CYCLES = 60
+
+
+def broadcastable(op: Op) -> str | None:
+    """Inputs whose shapes broadcast."""
+    a, b = (tensor.shape for tensor in op.inputs)
+    if any(x != y and 1 not in (x, y) for x, y in zip(reversed(a), reversed(b), strict=False)):
+        return f"its inputs have shapes {a} and {b}"
+    return None
+
+
+RULES = (
+    rules.limited_rank,
+    broadcastable,
+    rules.output_shape(lambda op: np.broadcast_shapes(*(tensor.shape for tensor in op.inputs))),
+)
+
+
+def _loops(op: Op, outer_axes: int) -> tuple[Loop, Walk]:
+    """The innermost loop, and the others."""
+    tensors = (*op.inputs[:2], op.output)
+    rank = max(len(tensor.shape) for tensor in tensors)
+    shapes = [forms.padded_shape(tensor, rank)[outer_axes:] for tensor in tensors]
+    run, *outer = Walk.over(shapes[-1], *map(strides, shapes)).loops
+    return run, Walk(tuple(outer) or (Loop(1, (0, 0, 0)),))
+
+
+def layer(site: Site, op: Op, outer_axes: int, layer_type: str, **parameters: Field) -> str:
+    """The loops are a structure apart, so that layers of one shape share them."""
+    run, outer = _loops(op, outer_axes)
+    loops = site.struct("tinyengine_broadcast", run={"count": run.count, "step": run.steps}, outer=outer.fields)
+    return site.struct(f"tinyengine_{layer_type}_layer", loops=loops, **parameters)
+
+
+def candidates(
+    op: Op, unit: Unit, function: str, layer_type: str, element_cycles: int, **parameters: Field
+) -> Iterator[Candidate]:
+    def emit(site: Site, outer_axes: int) -> str:
+        stored = layer(site, op, outer_axes, layer_type, **parameters)
+        return f"tinyengine_binary_{function}({stored}, {site.input(0)}, {site.input(1)}, {site.output()});"
+
+    run, outer = _loops(op, 0)
+    advances = math.prod(loop.count for loop in outer.loops[1:]) - 1
+    cycles = op.output.size // run.count * (RUN_CYCLES + run.count * element_cycles) + advances * ADVANCE_CYCLES
+    name = f"{op.kind.lower()}_c"
+    return forms.candidates(
+        op, name, emit, SETUP_CYCLES + cycles, LAYER_BYTES, (unit, WALK), {(run, outer): LOOPS_BYTES}
+    )

@@ -1,0 +1,38 @@
+"""Arithmetic on two operands as they are stored: floats, int32, and comparisons of any integers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tinyengine_pio.ir.fixed_point import ACTIVATION_BOUNDS
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels.candidate import Candidate, Field, Unit
+from tinyengine_pio.kernels.portable.elementwise import binary, broadcast
+from tinyengine_pio.kernels.portable.elementwise.method import Method, unquantized
+
+FLOAT = Unit("binary_float", 200)
+ELEMENT_CYCLES = 20
+
+
+def unit_and_layer_type(op: Op) -> tuple[Unit, str]:
+    return (FLOAT, "float") if op.output.dtype.kind == "f" else (binary.GENERAL, "integer")
+
+
+def bounds(op: Op) -> dict[str, Field]:
+    """Those of the fused activation. As in the reference, even none keeps floats finite."""
+    low, high = ACTIVATION_BOUNDS[op.activation]
+    if op.output.dtype.kind == "f":
+        largest = float(np.finfo(np.float32).max)
+        return {"low": max(low, -largest), "high": min(high, largest)}
+    return {"low": int(max(low, -(2**31))), "high": int(min(high, 2**31 - 1))}
+
+
+def _offer(op: Op) -> Iterator[Candidate]:
+    unit, layer_type = unit_and_layer_type(op)
+    function = f"{op.kind.lower()}_{op.output.dtype.name}"
+    return broadcast.candidates(op, unit, function, layer_type, ELEMENT_CYCLES, **bounds(op))
+
+
+ANY = Method(_offer)
+INT32 = Method(_offer, (unquantized,))
+EXTREME_INT8 = Method(_offer, results=lambda op, a, b: (np.maximum if op.kind == "MAXIMUM" else np.minimum)(a, b))

@@ -1,0 +1,78 @@
+"""The reference's fixed-point approximations, bit for bit, on arrays of int64. Qn has n fractional bits."""
+
+import numpy as np
+
+from tinyengine_pio.ir.fixed_point import rescale
+from tinyengine_pio.ir.graph import Array
+
+ONE = 2**31 - 1
+EXP_OF_POWERS = (1672461947, 1302514674, 790015084, 290630308, 39332535, 720401, 242)  # e^(-1/4), e^(-1/2), ... e^-16
+
+
+def multiply(a: Array | int, b: Array | int) -> Array:
+    product: Array = (np.asarray(a, np.int64) * b + 2**30) >> 31
+    return product
+
+
+def round_shift(values: Array, bits: Array | int) -> Array:
+    """values / 2**bits, with halves rounded away from zero."""
+    result: Array = (2 * values + (1 << bits) - (values < 0)) >> (bits + 1)
+    return result
+
+
+def bit_length(values: Array) -> Array:
+    return np.asarray(np.frexp(values)[1], np.int64)
+
+
+def _saturated(values: Array) -> Array:
+    return np.asarray(np.clip(values, -ONE - 1, ONE))
+
+
+def _exp_of_negative(x: Array, fraction_bits: int) -> Array:
+    """In Q31: a Taylor series about -1/8, times a factor for each whole quarter."""
+    quarter = 1 << (fraction_bits - 2)
+    fraction = (x & (quarter - 1)) - quarter
+    d = (fraction << (31 - fraction_bits)) + 2**28
+    d2 = multiply(d, d)
+    higher = multiply(round_shift(multiply(d2, d2), 2) + multiply(d2, d), 715827883) + d2
+    result = 1895147668 + multiply(1895147668, d + round_shift(higher, 1))
+    for bit, factor in enumerate(EXP_OF_POWERS):
+        result = np.where((fraction - x) & (quarter << bit), multiply(result, factor), result)
+    return np.where(x == 0, ONE, result)
+
+
+def _inverse_q29(half: Array) -> Array:
+    """1 / half, for half in [1/2, 1) in Q31: three Newton steps from 48/17 - 32/17 * half."""
+    estimate = 1515870810 + multiply(half, -1010580540)
+    for _ in range(3):
+        estimate = estimate + 4 * multiply(estimate, 2**29 - multiply(half, estimate))
+    return estimate
+
+
+def reciprocal(half: Array) -> Array:
+    """1 / (2 * half) in Q31, for half in [1/2, 1) in Q31."""
+    return _saturated(2 * _inverse_q29(half))
+
+
+def logistic(x: Array) -> Array:
+    """From Q27 to Q31."""
+    upper = reciprocal((_exp_of_negative(-np.abs(x), 27) + 2**31) >> 1)
+    return np.select([x > 0, x < 0], [upper, ONE - upper], 2**30)
+
+
+def tanh(x: Array) -> Array:
+    """From Q27 to Q31."""
+    inverse = _inverse_q29((_exp_of_negative(-np.abs(x), 26) + 2**31) >> 1)
+    return np.asarray(np.sign(x) * _saturated(4 * (inverse - 2**29)))
+
+
+def inverse_root_q20(x: Array) -> Array:
+    """1 / sqrt(x), for x from 1 to 2**28: five Newton steps in Q28, on x scaled by a power of 4."""
+    pairs = (31 - bit_length(x)) // 2 - 1
+    half = round_shift((x << (2 * pairs)) >> 1, 1)
+    estimate = np.full_like(x, 2**28)
+    for _ in range(5):
+        cube = _saturated(multiply(multiply(estimate, estimate), estimate) << 6)
+        estimate = _saturated((multiply(3 * 2**27, estimate) - multiply(half, cube)) << 3)
+    root = multiply(estimate, 1518500250) << np.maximum(pairs - 11, 0)
+    return np.where(x == 1, 2**20, rescale(np.ones_like(x), root, 20 - np.maximum(11 - pairs, 0)))

@@ -1,0 +1,48 @@
+"""ADD_N, as one addition after another into the output."""
+
+from collections.abc import Iterator
+
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels import rules
+from tinyengine_pio.kernels.candidate import Candidate, Kernel, Site
+from tinyengine_pio.kernels.portable.elementwise import broadcast, forms, plain
+from tinyengine_pio.kernels.portable.elementwise.method import unquantized
+from tinyengine_pio.kernels.portable.walk import WALK
+from tinyengine_pio.targets import Target
+
+
+def several_inputs(op: Op) -> str | None:
+    """2 or more inputs and 1 output."""
+    return rules.operands(max(len(op.operands), 2))(op)
+
+
+def alike(op: Op) -> str | None:
+    """Inputs of the output's type and shape."""
+    odd = (t for t in op.inputs if (t.dtype, t.shape) != (op.output.dtype, op.output.shape))
+    return next((f"{tensor.name!r} is {tensor.dtype.name} of shape {tensor.shape}" for tensor in odd), None)
+
+
+def _offer(op: Op, target: Target) -> Iterator[Candidate]:
+    unit, layer_type = plain.unit_and_layer_type(op)
+
+    def emit(site: Site) -> str:
+        layer = broadcast.layer(site, op, 0, layer_type, **plain.bounds(op))
+        return "\n".join(
+            f"tinyengine_binary_add_{op.output.dtype.name}"
+            f"({layer}, {site.input(0) if i == 1 else site.output()}, {site.input(i)}, {site.output()});"
+            for i in range(1, len(op.inputs))
+        )
+
+    read_later = {tensor.storage for tensor in op.inputs[2:]}
+    lead = {i: 0 for i in (0, 1) if not op.inputs[i].is_constant and op.inputs[i].storage not in read_later}
+    cycles = (len(op.inputs) - 1) * op.output.size * plain.ELEMENT_CYCLES
+    flash = broadcast.LOOPS_BYTES + broadcast.LAYER_BYTES
+    yield Candidate("add_n_c", emit, cycles, flash, (unit, WALK), shared=forms.constants(op), lead=lead)
+
+
+ADD_N = Kernel(
+    "add_n_c",
+    ("ADD_N",),
+    (several_inputs, rules.types("float32", "int32"), rules.addressable, alike, unquantized),
+    _offer,
+)
