@@ -1,5 +1,6 @@
 """Operators that keep state between inferences."""
 
 from tinyengine_pio.kernels.candidate import Kernel
+from tinyengine_pio.kernels.portable.recurrent import lstm, svdf
 
-KERNELS: tuple[Kernel, ...] = ()
+KERNELS: tuple[Kernel, ...] = (lstm.INTEGER, lstm.FLOAT, svdf.INTEGER, svdf.FLOAT)

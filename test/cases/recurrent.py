@@ -1,0 +1,92 @@
+"""LSTM and SVDF layers. `kind` is the activations' type, or "hybrid" for float ones with int8 weights."""
+
+import numpy as np
+
+from cases.table import builder
+
+
+def variable(b, shape, dtype, **quantization):
+    tensor = b.tensor(shape, dtype, **quantization)
+    tensor.entry.isVariable = True
+    return tensor
+
+
+def _weights(b, shape, dtype, gain, by_row=False):
+    """Products with values near 1 add up to about `gain`."""
+    largest = 127 if dtype == "float32" else np.iinfo(dtype).max
+    values = b.random.integers(-largest, largest + 1, shape)
+    scale = gain * b.random.uniform(1, 2, shape[0] if by_row else 1) / largest / np.sqrt(shape[1])
+    return b.constant(values * scale, dtype) if dtype == "float32" else b.constant(values, dtype, scale)
+
+
+def _bias(b, units, dtype, scale):
+    values = b.random.normal(0, 0.5, units)
+    return b.constant(values, dtype) if dtype == "float32" else b.constant(values / scale, dtype, scale)
+
+
+def lstm(b, kind, shape=(1, 5, 11), units=9, time_major=False, cell_power=-12, gain=1, by_row=False, x=None, clip=0.0):
+    dtype = "float32" if kind == "hybrid" else kind
+    is_float, x = dtype == "float32", x or b.input(shape, dtype)
+    state_shape = (x.shape[1 if time_major else 0], units)
+    hidden = variable(b, state_shape, dtype, scale=None if is_float else b.random.uniform(0.7, 1) / np.iinfo(dtype).max)
+    cell = variable(b, state_shape, "float32") if is_float else variable(b, state_shape, "int16", scale=2.0**cell_power)
+    stored = "float32" if kind == "float32" else "int8"
+    matrices = [_weights(b, (units, depth), stored, gain, by_row) for depth in [x.shape[2]] * 4 + [units] * 4]
+    bias_type = {"int8": "int32", "int16": "int64"}.get(dtype, dtype)
+    biases = [_bias(b, units, bias_type, is_float or x.scale * matrix.scale) for matrix in matrices[:4]]
+    operands = [x, *matrices, *[None] * 3, *biases, None, None, hidden, cell, *[None] * 4]
+    options = {"fused_activation_function": "TANH", "time_major": time_major, "cell_clip": clip}
+    return b.op("UNIDIRECTIONAL_SEQUENCE_LSTM", operands, [b.like(hidden, (*x.shape[:2], units))], **options)
+
+
+def svdf(b, kind, shape=(1, 13), units=6, rank=1, memory=4, state="int16", gain=1, activation="RELU"):
+    dtype = "float32" if kind == "hybrid" else kind
+    is_float, filters, x = dtype == "float32", units * rank, b.input(shape, dtype)
+    features = _weights(b, (filters, shape[1]), "float32" if kind == "float32" else "int8", gain)
+    time = _weights(b, (filters, memory), {"float32": "float32", "hybrid": "int8"}.get(kind, state), 1)
+    kept = variable(b, (shape[0], filters * memory), "float32" if is_float else state)
+    bias = _bias(b, units, "float32" if is_float else "int32", is_float or kept.scale * time.scale)
+    y = b.tensor((shape[0], units), dtype)
+    return b.op("SVDF", [x, features, time, bias, kept], [y], rank=rank, fused_activation_function=activation)
+
+
+LSTMS = {
+    "plain": {},
+    "one of everything": {"shape": (1, 1, 1), "units": 1},
+    "batches": {"shape": (3, 4, 8), "units": 16},
+    "time-major batches": {"shape": (4, 3, 7), "time_major": True},
+    "clipped": {"clip": 0.6},
+    "clip beyond the cell": {"clip": 10.0},
+    "saturated": {"shape": (1, 20, 6), "gain": 12},
+    "deep": {"shape": (1, 2, 700), "units": 3},
+    **{f"cell 2^{power}": {"cell_power": power, "shape": (1, 12, 5)} for power in (-15, -13, -11, -6)},
+}
+SVDFS = {
+    "plain": {},
+    "batches and rank": {"shape": (3, 16), "rank": 2, "memory": 5},
+    "no memory": {"memory": 1, "activation": "NONE"},
+    "saturated": {"gain": 20, "activation": "RELU6", "rank": 3},
+}
+
+
+def _models(layer, kind, table, **common):
+    models = {}
+    for name, keywords in table.items():
+        label = " ".join([layer.__name__, kind, name, *common.values()])
+        b = builder(label)
+        models[label] = b.build(layer(b, kind, **keywords, **common))
+    return models
+
+
+def lstms(kind):
+    b = builder(f"stack {kind}")
+    return _models(lstm, kind, LSTMS) | {f"stack {kind}": b.build(lstm(b, kind, units=4, x=lstm(b, kind)))}
+
+
+def svdfs(kind, state="int16"):
+    return _models(svdf, kind, SVDFS, state=state)
+
+
+def dynamic_range():
+    layers = {"plain": {}, "batches": LSTMS["batches"]}
+    return _models(lstm, "hybrid", layers) | _models(svdf, "hybrid", {"plain": {}, "rank": {"rank": 2}})

@@ -1,0 +1,96 @@
+"""What LSTM and SVDF share: rules about their operands, and their weights as C constants."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Op, Tensor
+from tinyengine_pio.kernels import rules
+from tinyengine_pio.kernels.candidate import Field, Rule, Site, Unit
+
+INTEGER_DOT = Unit("recurrent_dot", 170)
+FLOAT_MATRIX = Unit("recurrent_matrix", 300)
+CYCLES_PER_MAC = 5
+
+
+def operand(op: Op, position: int) -> Tensor:
+    tensor = op.operands[position]
+    assert tensor, f"a rule checks that operand {position} is present"
+    return tensor
+
+
+def _present(op: Op, positions: Iterable[int]) -> list[Tensor]:
+    return list(filter(None, map(op.optional, positions)))
+
+
+def shapes(expected: Callable[[Op], Mapping[int, tuple[int, ...]]]) -> Rule:
+    @rules.stating("Weights, biases and state of the shapes that the input and the output imply.")
+    def rule(op: Op) -> str | None:
+        for position, shape in expected(op).items():
+            if (tensor := op.optional(position)) and tensor.shape != shape:
+                return f"{tensor.name!r} has shape {tensor.shape}, not {shape}"
+        return None
+
+    return rule
+
+
+def operand_types(condition: str, allowed: Callable[[Op], Mapping[tuple[int, ...], tuple[str, ...]]]) -> Rule:
+    """`allowed` gives the types that each group of operands may have."""
+
+    @rules.stating(condition)
+    def rule(op: Op) -> str | None:
+        for positions, names in allowed(op).items():
+            for tensor in _present(op, positions):
+                if tensor.dtype.name not in names:
+                    return f"{tensor.name!r} is {tensor.dtype.name}"
+        return None
+
+    return rule
+
+
+def constants(*positions: int) -> Rule:
+    @rules.stating("Constant weights and biases.")
+    def rule(op: Op) -> str | None:
+        return next((f"{t.name!r} is computed at run time" for t in _present(op, positions) if not t.is_constant), None)
+
+    return rule
+
+
+def scaled(weights: tuple[int, ...], state: tuple[int, ...]) -> Rule:
+    @rules.stating("One scale for each of the weights and the state, and weights with zero point 0.")
+    def rule(op: Op) -> str | None:
+        if fault := next(filter(None, map(rules.quantization_fault, _present(op, weights + state))), None):
+            return fault
+        return next((f"{t.name!r} has zero point {t.zero_point}" for t in _present(op, weights) if t.zero_point), None)
+
+    return rule
+
+
+def dynamic_range(*positions: int) -> Rule:
+    @rules.stating("For int8 weights, zero point 0, and one scale or one for each row.")
+    def rule(op: Op) -> str | None:
+        for tensor in _present(op, positions):
+            found = tensor.quantization
+            if tensor.dtype == np.int8 and (not found or found.axis != 0 or any(found.zero_points)):
+                return f"{tensor.name!r} is quantised otherwise"
+        return None
+
+    return rule
+
+
+def array(site: Site, label: str, tensor: Tensor | None) -> str:
+    return site.array(label, tensor.values) if tensor else "NULL"
+
+
+def float_matrix(site: Site, label: str, tensor: Tensor) -> dict[str, Field]:
+    """A tinyengine_recurrent_matrix."""
+    fields: dict[str, Field] = {"weights": array(site, label, tensor), "columns": tensor.shape[1]}
+    if tensor.quantization:
+        scales = np.array(tensor.quantization.scales, np.float32)
+        fields |= {"scales": site.array(f"{label}_scales", scales), "scale_step": int(scales.size > 1)}
+    return fields
+
+
+def constant_bytes(op: Op) -> dict[Hashable, int]:
+    """For `Candidate.shared`: layers with the same weights store them once."""
+    return {tensor: tensor.nbytes for tensor in op.inputs if tensor.is_constant}
