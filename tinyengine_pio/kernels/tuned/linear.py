@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tinyengine_pio.ir.fixed_point import activation_range, channel_multipliers, rescale
+from tinyengine_pio.ir.fixed_point import activation_range, channel_multipliers, has_wide_sums, rescale
 from tinyengine_pio.ir.graph import Array, Op
 
 INT32_LIMIT = 2**31
@@ -53,11 +53,6 @@ def filters(op: Op) -> Array:
     if op.kind == "DEPTHWISE_CONV_2D":
         return weights.transpose(3, 1, 2, 0)
     return weights if op.kind == "CONV_2D" else weights[:, None, None, :]
-
-
-def has_wide_sums(op: Op) -> bool:
-    bias = op.optional(2)
-    return bias.dtype == np.int64 if bias else op.attrs.get("quantized_bias_type") != "INT32"
 
 
 def linear_of(op: Op) -> Linear:

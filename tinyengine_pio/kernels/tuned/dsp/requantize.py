@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tinyengine_pio.ir.fixed_point import short_multipliers
 from tinyengine_pio.ir.graph import Array
 from tinyengine_pio.kernels.asm.block import Block, Operand, Value
 from tinyengine_pio.kernels.tuned.clamp import saturate
@@ -111,7 +112,7 @@ class Solver:
         shifts = np.where(multipliers, shifts, -31)
         if shifts.max() > -3 or layer.zero_point:
             return None
-        words = np.stack([np.minimum((multipliers + 2**15) >> 16, 2**15 - 1) << 16, 1 << (33 + shifts)], axis=1)
+        words = np.stack([short_multipliers(multipliers) << 16, 1 << (33 + shifts)], axis=1)
         return Requantization(Requantizer(Method.ONCE, layer.low, layer.high, size=2), layer.bias[channels], words)
 
     def _line(self, channel: int, lift: int) -> Line | None:
