@@ -54,8 +54,9 @@ def channel_multipliers(op: Op) -> tuple[Array, Array]:
     source, weights = op.inputs[:2]
     assert weights.quantization
     scales = weights.quantization.scales
-    is_older_form = op.kind in ("FULLY_CONNECTED", "BATCH_MATMUL") or op.attrs.get("legacy_uint8")
-    if is_older_form and len(scales) == 1:  # only here is the product rounded to float32
+    if (
+        op.kind == "FULLY_CONNECTED" and len(scales) == 1 and source.dtype == np.int8
+    ):  # only here is the product rounded to float32
         products = [float(np.float32(source.scale) * np.float32(scales[0]))]
     else:
         products = [source.scale * scale for scale in scales]
@@ -68,9 +69,16 @@ def has_wide_sums(op: Op) -> bool:
     """Whether a layer with weights sums in 64 bits, and rounds once after a multiplier from `short_multipliers`."""
     if op.output.dtype != np.int16:
         return False
+    if op.kind == "DEPTHWISE_CONV_2D":  # the reference has no other form of it
+        return True
     if bias := op.optional(2):
         return bias.dtype.name == "int64"
     return op.kind == "TRANSPOSE_CONV" or op.attrs.get("quantized_bias_type") != "INT32"
+
+
+def rescales_in_double(op: Op) -> bool:
+    """Whether a layer's output is round(sum * factor) in double precision, as in LiteRT's uint8 dense layer."""
+    return op.kind == "FULLY_CONNECTED" and op.output.dtype == np.int8 and bool(op.attrs.get("legacy_uint8"))
 
 
 def short_multipliers(multipliers: Array) -> Array:

@@ -31,11 +31,15 @@ void tinyengine_add_int16_by_int16(const tinyengine_sums *sums, const void *inpu
     sum->whole = total;
 }
 
+static int32_t narrow_total(const tinyengine_sums *sums, int32_t channel, const tinyengine_sum *sum)
+{
+    const uint32_t bias = sums->bias ? (uint32_t)((const int32_t *)sums->bias)[channel] : 0;
+    return (int32_t)((uint32_t)sum->whole + bias);
+}
+
 static int32_t narrow_output(const tinyengine_sums *sums, int32_t channel, const tinyengine_sum *sum)
 {
-    const int32_t scale = sums->per_channel ? channel : 0;
-    const uint32_t bias = sums->bias ? (uint32_t)((const int32_t *)sums->bias)[channel] : 0;
-    const int32_t total = (int32_t)((uint32_t)sum->whole + bias);
+    const int32_t scale = sums->per_channel ? channel : 0, total = narrow_total(sums, channel, sum);
     const int32_t steps = tinyengine_rescale(total, sums->as.whole.multipliers[scale], sums->as.whole.shifts[scale]);
     return tinyengine_saturate(steps, &sums->as.whole.output);
 }
@@ -43,6 +47,15 @@ static int32_t narrow_output(const tinyengine_sums *sums, int32_t channel, const
 void *tinyengine_store_int8(const tinyengine_sums *sums, int32_t channel, const tinyengine_sum *sum, void *output)
 {
     *(int8_t *)output = (int8_t)narrow_output(sums, channel, sum);
+    return (int8_t *)output + 1;
+}
+
+void *tinyengine_store_int8_in_double(const tinyengine_sums *sums, int32_t channel, const tinyengine_sum *sum,
+                                      void *output)
+{
+    const double halves = narrow_total(sums, channel, sum) * sums->as.whole.factor * 2;
+    const int32_t bounded = halves < -1024 ? -1024 : halves > 1024 ? 1024 : (int32_t)halves;
+    *(int8_t *)output = (int8_t)tinyengine_saturate(tinyengine_round_shift(bounded, 1), &sums->as.whole.output);
     return (int8_t *)output + 1;
 }
 

@@ -10,6 +10,9 @@ tinyengine_add_products tinyengine_add_int8_by_int8, tinyengine_add_int16_by_int
 /* With an int32 bias: the sum wraps to 32 bits and is rounded twice. */
 tinyengine_store_sum tinyengine_store_int8, tinyengine_store_int16;
 
+/* With an int32 bias: the sum is scaled in double precision, and rounded once. */
+tinyengine_store_sum tinyengine_store_int8_in_double;
+
 /* With an int64 bias: the multipliers have 16 bits, the shifts are below 8, and the sum is rounded once. */
 tinyengine_store_sum tinyengine_store_int16_wide;
 

@@ -27,6 +27,7 @@ struct tinyengine_sums {
     int32_t per_channel;             /* 0 if one scale serves all channels */
     union {
         struct {
+            double factor; /* for tinyengine_store_int8_in_double, in place of the next two */
             const int32_t *multipliers;
             const int8_t *shifts;
             int8_t input_zero_point, weight_zero_point;

@@ -1,6 +1,6 @@
 """The rules of layers whose operands are (input, weights, bias)."""
 
-from tinyengine_pio.ir.fixed_point import channel_multipliers, has_wide_sums
+from tinyengine_pio.ir.fixed_point import channel_multipliers, has_wide_sums, rescales_in_double
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Rule
@@ -74,6 +74,8 @@ def scaled_weights(op: Op) -> str | None:
     scales, axis = weights.quantization.scales, weights.quantization.axis
     if len(scales) != 1 and (len(scales), axis) != (op.output.shape[-1], channel_axis(op)):
         return f"{weights.name!r} has {len(scales)} scales along axis {axis}"
+    if len(scales) != 1 and rescales_in_double(op):
+        return f"{weights.name!r} is uint8 with {len(scales)} scales"
     return next((f"{weights.name!r} has scale {s:g}" for s in scales if not 0 <= s < rules.SCALE_BOUNDS[1]), None)
 
 

@@ -10,7 +10,7 @@ from tinyengine_pio.kernels.candidate import Field
 
 
 def weight_scales(op: Op) -> tuple[float, ...]:
-    """None for float weights."""
+    """Empty for float weights."""
     weights = op.inputs[1]
     return weights.quantization.scales if weights.quantization and weights.dtype.kind != "f" else ()
 

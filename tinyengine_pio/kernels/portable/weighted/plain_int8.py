@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tinyengine_pio.ir.fixed_point import channel_multipliers
+from tinyengine_pio.ir.fixed_point import channel_multipliers, rescales_in_double
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Candidate, Field, Rows, Site, Unit
 from tinyengine_pio.kernels.portable import fields
@@ -19,7 +19,8 @@ PRODUCT_CYCLES = 9
 
 
 def suits(op: Op) -> bool:
-    return op.output.dtype == np.int8 and op.inputs[1].is_constant and not op.inputs[1].zero_point
+    weights = op.inputs[1]
+    return op.output.dtype == np.int8 and weights.is_constant and not weights.zero_point and not rescales_in_double(op)
 
 
 def _filter(op: Op, site: Site) -> dict[str, Field]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tinyengine_pio.ir.fixed_point import channel_multipliers, has_wide_sums, short_multipliers
+from tinyengine_pio.ir.fixed_point import channel_multipliers, has_wide_sums, rescales_in_double, short_multipliers
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Field, Site, Unit
 from tinyengine_pio.kernels.portable import fields
@@ -29,17 +29,19 @@ def cycles(op: Op, runs: float, products: float) -> int:
 
 def flash(op: Op) -> int:
     """The layer's structure and its scales."""
-    return 112 + 5 * len(weight_scales(op))
+    return 120 + 5 * len(weight_scales(op))
 
 
 def initialiser(op: Op, site: Site, input_step: int = 1, weight_step: int = 1) -> dict[str, Field]:
     source, weights, bias = op.inputs[0], op.inputs[1], op.optional(2)
+    variant = "_wide" if has_wide_sums(op) else "_in_double" if rescales_in_double(op) else ""
+    bias_type = np.int64 if has_wide_sums(op) else bias and bias.dtype
     return {
         "add": f"tinyengine_add_{source.dtype.name}_by_{weights.dtype.name}",
-        "store": f"tinyengine_store_{source.dtype.name}{'_wide' if has_wide_sums(op) else ''}",
+        "store": f"tinyengine_store_{source.dtype.name}{variant}",
         "input_step": input_step,
         "weight_step": weight_step,
-        "bias": site.array("bias", bias.values) if bias else "NULL",
+        "bias": site.array("bias", bias.values.astype(bias_type)) if bias else "NULL",
         "per_channel": int(len(weight_scales(op)) > 1),
         "as": {"real": _real(op, site)} if source.dtype.kind == "f" else {"whole": _whole(op, site)},
     }
@@ -50,13 +52,21 @@ def _real(op: Op, site: Site) -> dict[str, Field]:
     return {"scales": site.array("scales", np.array(scales, np.float32)) if scales else "NULL", **float_bounds(op)}
 
 
-def _whole(op: Op, site: Site) -> dict[str, Field]:
+def _rescaling(op: Op, site: Site) -> dict[str, Field]:
+    if rescales_in_double(op):
+        return {"factor": (op.inputs[0].scale * op.inputs[1].scale / op.output.scale).hex()}
     multipliers, shifts = (array[: len(weight_scales(op))] for array in channel_multipliers(op))
     if has_wide_sums(op):
         multipliers = short_multipliers(multipliers)
     return {
         "multipliers": site.array("multipliers", multipliers.astype(np.int32)),
         "shifts": site.array("shifts", shifts.astype(np.int8)),
+    }
+
+
+def _whole(op: Op, site: Site) -> dict[str, Field]:
+    return {
+        **_rescaling(op, site),
         "input_zero_point": op.inputs[0].zero_point,
         "weight_zero_point": op.inputs[1].zero_point,
         "output": fields.output_range(op),
