@@ -29,7 +29,8 @@ def check_input_shapes(graph: Graph, signatures: Mapping[Tensor, list[int]]) -> 
 
 def check_tensors(graph: Graph, faults: Mapping[Tensor, Refusal]) -> None:
     """Control flow and Flex operators bring strings, lists and empty tensors along. The refusal then names them."""
-    needed, excused = set(graph.outputs), set()
+    needed = set(graph.outputs)
+    excused: set[Tensor] = set()
     has_foreign = False
     for op in reversed(graph.ops):
         if not op.outputs or not needed.isdisjoint(op.outputs):

@@ -98,7 +98,7 @@ def _evaluate(op: Op, inputs: Sequence[Tensor]) -> Array | None:
         return np.broadcast_to(source.values.reshape(()), result.shape)
     if op.kind == "RESHAPE" and (source.size, source.dtype) == (result.size, result.dtype):
         return source.values.reshape(result.shape)
-    if op.kind == "DEQUANTIZE" and (source.shape, result.dtype) == (result.shape, np.float32):
+    if op.kind == "DEQUANTIZE" and source.shape == result.shape and result.dtype == np.float32:
         if source.dtype == np.float16:
             return source.values.astype(np.float32)
         if source.quantization and len(source.quantization.scales) == 1:

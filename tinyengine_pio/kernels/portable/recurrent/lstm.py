@@ -165,7 +165,7 @@ def _offer_integer(op: Op, target: Target) -> Iterator[Candidate]:
         emit,
         weights.CYCLES_PER_MAC * macs(op) + 1300 * op.output.size,
         flash=200,
-        units=(Unit("lstm", 900), weights.INTEGER_DOT, unary.INTEGER),
+        units=(Unit("lstm", 1050), weights.INTEGER_DOT, unary.INTEGER),
         shared=weights.constant_bytes(op),
         scratch=2 * (sequence["depth"] + 3 * sequence["units"]),
     )

@@ -83,7 +83,7 @@ def _offer_integer(op: Op, target: Target) -> Iterator[Candidate]:
         )
         return f"tinyengine_svdf({layer}, {site.input()}, {site.input(STATE)}, {site.output()}, {site.scratch});"
 
-    units = (Unit("svdf", 500), weights.INTEGER_DOT)
+    units = (Unit("svdf", 410), weights.INTEGER_DOT)
     shared = weights.constant_bytes(op)
     yield Candidate("svdf_c", emit, _cycles(op), 90, units, shared=shared, scratch=2 * source.shape[1])
 
@@ -105,7 +105,7 @@ def _offer_float(op: Op, target: Target) -> Iterator[Candidate]:
         )
         return f"tinyengine_svdf_float({layer}, {site.input()}, {site.input(STATE)}, {site.output()});"
 
-    units = (Unit("svdf_float", 260), weights.FLOAT_MATRIX)
+    units = (Unit("svdf_float", 210), weights.FLOAT_MATRIX)
     yield Candidate("svdf_float_c", emit, _cycles(op), 80, units, shared=weights.constant_bytes(op))
 
 

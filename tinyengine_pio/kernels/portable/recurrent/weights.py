@@ -9,7 +9,7 @@ from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Field, Rule, Site, Unit
 
 INTEGER_DOT = Unit("recurrent_dot", 170)
-FLOAT_MATRIX = Unit("recurrent_matrix", 300)
+FLOAT_MATRIX = Unit("recurrent_matrix", 360)
 CYCLES_PER_MAC = 5
 
 
