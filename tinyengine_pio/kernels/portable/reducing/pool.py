@@ -93,9 +93,10 @@ def _global(op: Op) -> Reduction:
 
 def _offer(op: Op, target: Target) -> Iterator[Candidate]:
     name, is_max = op.kind.lower().removesuffix("_2d"), op.kind == "MAX_POOL_2D"
-    fits_lanes = is_max or op.window.y.taps * op.window.x.taps <= HALFWORD_CAPACITY
+    # A global average already has the reduction's sum by fours.
+    suits_lanes = is_max or (op.window.y.taps * op.window.x.taps <= HALFWORD_CAPACITY and not _is_global(op))
     output_cycles = 2 if is_max else 30
-    if op.output.dtype == np.int8 and op.output.shape[3] % 4 == 0 and fits_lanes and not _rounds_up(op):
+    if op.output.dtype == np.int8 and op.output.shape[3] % 4 == 0 and suits_lanes and not _rounds_up(op):
         yield _sliding(op, name, "by_four", output_cycles)
     yield _sliding(op, name, "legacy" if _rounds_up(op) else op.output.dtype.name, output_cycles)
     if _is_global(op) and op.kind != "L2_POOL_2D":
