@@ -30,7 +30,7 @@ def build_report(models: Sequence[CompiledModel], notes: Sequence[str]) -> dict[
         "cpu": models[0].plan.target.cpu,
         "arena_bytes": arena_bytes,
         "ram_bytes": arena_bytes + sum(model.plan.state_bytes for model in models) + STACK_BYTES,
-        "flash_bytes": total_flash(choices, len(models)),
+        "flash_bytes": total_flash(choices, [model.plan.graph for model in models]),
         "notes": list(notes),
         "models": [_model_report(model) for model in models],
     }
@@ -63,7 +63,7 @@ def _model_report(model: CompiledModel) -> dict[str, Any]:
         "arena_bytes": plan.arena_bytes,
         "state_bytes": plan.state_bytes,
         "ram_bytes": plan.arena_bytes + plan.state_bytes + STACK_BYTES,
-        "flash_bytes": total_flash(choices),
+        "flash_bytes": total_flash(choices, [plan.graph]),
         "cycles": plan.cycles,
         "notes": model_notes(plan, model.slow_paths),
         "layers": layers,

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from tinyengine_pio.errors import ModelError, Refusal
 from tinyengine_pio.frontend.tensors import describe
 from tinyengine_pio.ir.graph import Graph, Op, Tensor
+from tinyengine_pio.ir.kinds import is_control_flow, is_flex
 
-_CONTROL_FLOW = ("IF", "WHILE", "CALL", "STABLEHLO_WHILE", "STABLEHLO_CASE")
 _MAX_LISTED = 20
 
 
@@ -43,7 +43,7 @@ def check_tensors(graph: Graph, faults: Mapping[Tensor, Refusal]) -> None:
 
 
 def _needs_interpreter(op: Op) -> bool:
-    return op.kind in _CONTROL_FLOW or str(op.attrs.get("custom_code")).startswith("Flex")
+    return is_control_flow(op) or is_flex(op)
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -2,9 +2,9 @@
 
 from tinyengine_pio.errors import UnsupportedError
 from tinyengine_pio.ir.graph import Graph, Op
+from tinyengine_pio.ir.kinds import is_control_flow, is_flex
 from tinyengine_pio.kernels import portable
 
-CONTROL_FLOW = ("IF", "WHILE", "CALL", "STABLEHLO_WHILE", "STABLEHLO_CASE")
 CONTROL_FLOW_CURE = (
     "For control flow: give the model a fixed batch size and sequence length before converting, so that an LSTM "
     "becomes one fused operator, or build recurrent layers with unroll=True."
@@ -29,9 +29,9 @@ def refuse_unsupported(graph: Graph) -> None:
 
 def _fault(op: Op) -> tuple[str, str] | None:
     """The cause and the cure."""
-    if op.kind in CONTROL_FLOW:
-        return "is control flow", CONTROL_FLOW_CURE
-    if op.kind == "CUSTOM" and op.attrs["custom_code"].startswith("Flex"):
+    if is_control_flow(op) or op.kind == "VAR_HANDLE":  # a handle is left only where a loop takes it
+        return "belongs to control flow", CONTROL_FLOW_CURE
+    if is_flex(op):
         return f"{op.attrs['custom_code']!r} needs TensorFlow itself", FLEX_CURE
     kernels = [kernel for kernel in portable.KERNELS if op.kind in kernel.operators]
     if not kernels:

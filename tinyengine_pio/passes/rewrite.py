@@ -25,7 +25,8 @@ def drop_unused(graph: Graph) -> Graph:
     """Without the operators that neither an output nor the state depends on."""
     needed, kept = {tensor.storage for tensor in graph.outputs} | set(graph.state), []
     for op in reversed(graph.ops):
-        if not op.outputs or any(tensor.storage in needed for tensor in op.outputs):
+        updates_state = op.kind != "RESHAPE" and any(tensor in graph.state for tensor in op.inputs)
+        if updates_state or not op.outputs or any(tensor.storage in needed for tensor in op.outputs):
             needed.update(tensor.storage for tensor in op.inputs)
             kept.append(op)
     return replace(graph, ops=tuple(reversed(kept)))

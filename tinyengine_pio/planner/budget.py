@@ -33,7 +33,7 @@ def total_ram(planners: Sequence[ModelPlanner], route_ram: Sequence[int]) -> int
 
 
 def _flash(routes: Sequence[Route]) -> int:
-    return total_flash([choice for route in routes for choice in route.choices], len(routes))
+    return total_flash([choice for route in routes for choice in route.choices])
 
 
 def fit(planners: Sequence[ModelPlanner], ram: Limit | None, flash: Limit | None) -> Fit:

@@ -2,6 +2,9 @@
 
 from collections.abc import Hashable, Iterable
 
+import numpy as np
+
+from tinyengine_pio.ir.graph import Graph
 from tinyengine_pio.kernels.candidate import Unit
 from tinyengine_pio.planner.plan import Choice
 
@@ -39,5 +42,12 @@ def added_flash(choices: Iterable[Choice]) -> list[int]:
     return added
 
 
-def total_flash(choices: Iterable[Choice], models: int = 1) -> int:
-    return sum(added_flash(choices)) + MOVE.flash + models * MODEL_BYTES
+def total_flash(choices: Iterable[Choice], graphs: Iterable[Graph] = ()) -> int:
+    return sum(added_flash(choices)) + MOVE.flash + sum(MODEL_BYTES + _state_flash(graph) for graph in graphs)
+
+
+def _state_flash(graph: Graph) -> int:
+    """State that is not all zero has an image for start-up, and unless it is uniform another for a reset."""
+    images = [np.broadcast_to(values, tensor.shape).astype(tensor.dtype) for tensor, values in graph.state.items()]
+    copies = any(image.any() for image in images) + any((image != image.flat[0]).any() for image in images)
+    return copies * sum(image.nbytes for image in images)

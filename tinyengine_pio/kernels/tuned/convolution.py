@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -79,7 +79,15 @@ def _direct(op: Op, product: Product, sweep: _Sweep) -> Candidate:
         return f"{site.routine(program.routine)}({site.input()}, {packed}, {site.output()}, NULL);"
 
     cycles = round(program.cycles() + program.routine.flash / 8)
-    return Candidate(f"{product.name}_direct", emit, cycles, product.packed_bytes, (PROTOTYPES,), (program.routine,))
+    return Candidate(
+        f"{product.name}_direct", emit, cycles, 0, (PROTOTYPES,), (program.routine,), _weights(op, product)
+    )
+
+
+def _weights(op: Op, product: Product) -> dict[Hashable, int]:
+    """Layers that are alike in all of this pack to the same array."""
+    scales = op.inputs[0].quantization, op.output.quantization, op.activation
+    return {(op.inputs[1:], scales, product.name): product.packed_bytes}
 
 
 def _gathered(op: Op, strip: Strip, gather: Program, product: Product, sweep: _Sweep, block: int) -> Candidate:
@@ -132,9 +140,10 @@ def _gathered(op: Op, strip: Strip, gather: Program, product: Product, sweep: _S
         f"{product.name}_by{block}",
         emit,
         cycles * sweep.calls,
-        product.packed_bytes + PARAMS_BYTES,
+        PARAMS_BYTES,
         (UNIT,),
         tuple(program.routine for program in programs),
+        _weights(op, product),
         scratch=product.staging_bytes + strip.bytes(block),
         rows=sweep.rows,
         lead={} if sweep.rows else {0: gathered_early * max(out_bytes - in_bytes, 0)},
