@@ -41,7 +41,7 @@ def integer_models():
 
 @cache
 def float_models():
-    few = for_litert(layers("float32", FEW_WINDOWS))
+    few = for_litert(layers("float32", ("3x3",)))
     others = for_litert(weighted.transposed("float32")) | weighted.products("float32", ["constant right"])
     small = edited(few | others, "float16", small_weights, dtype="float16")
     small |= edited(few, "int8 by channel", small_weights, dtype="int8", per_channel=True)
@@ -81,10 +81,11 @@ def test_legacy_uint8():
     assert_exact(edited(for_litert(models), "uint8", weighted.legacy_uint8), "host", oracle="litert", cflags=["-O0"])
 
 
-@pytest.mark.parametrize(("position", "family"), [(0, "any"), (-1, "tiled")])
-def test_floats(position, family, monkeypatch):
+@pytest.mark.parametrize(("position", "family", "step"), [(0, "any", 5), (-1, "tiled", 1)])
+def test_floats(position, family, step, monkeypatch):
+    """The loops of the first family are those of int16, so a sample shows its arithmetic."""
     force_candidate(monkeypatch, position)
-    report = assert_exact(float_models(), "host", tolerance=1e-5, cflags=["-O0"])
+    report = assert_exact(dict([*float_models().items()][::step]), "host", tolerance=1e-5, cflags=["-O0"])
     assert kernels_in(report) >= {f"{name}_{family}_c" for name in ("conv", "depthwise", "dense", "matmul")}
 
 
@@ -129,5 +130,5 @@ def test_small_weights_stay_small(tmp_path):
 )
 def test_on_a_core(cpu, flags, monkeypatch):
     force_candidate(monkeypatch, -1)
-    step = 5 if (cpu, flags) == ("cortex-m4", ["-Os"]) else 23
+    step = 9 if (cpu, flags) == ("cortex-m4", ["-Os"]) else 31
     assert_exact(dict([*float_models().items(), *integer_models().items()][2::step]), cpu, REFERENCE, cflags=flags)

@@ -29,18 +29,3 @@ const float *tinyengine_fetch_int8_panel(const tinyengine_panels *panels, int32_
     }
     return scratch;
 }
-
-void tinyengine_store_panel(const tinyengine_panels *panels, int32_t channel, const float *sums, int32_t pixels,
-                            float *first_pixel)
-{
-    const int32_t channels = panels->channels, count = tinyengine_min(channels - channel, TINYENGINE_PANEL_WIDTH);
-    const float low = panels->low, high = panels->high;
-    for (int32_t lane = 0; lane < count; lane++) {
-        const float bias = panels->bias[channel + lane];
-        float *output = first_pixel + channel + lane;
-        for (int32_t pixel = 0; pixel < pixels; pixel++) {
-            const float sum = sums[pixel * TINYENGINE_PANEL_WIDTH + lane];
-            output[pixel * channels] = tinyengine_activate(sum + bias, low, high);
-        }
-    }
-}

@@ -23,8 +23,4 @@ struct tinyengine_panels {
 
 tinyengine_fetch_panel tinyengine_fetch_float32_panel, tinyengine_fetch_float16_panel, tinyengine_fetch_int8_panel;
 
-/* Stores the outputs of the panel that starts at `channel`, for adjacent pixels. `sums` is [pixel][channel]. */
-void tinyengine_store_panel(const tinyengine_panels *panels, int32_t channel, const float *sums, int32_t pixels,
-                            float *first_pixel);
-
 #endif

@@ -40,11 +40,30 @@ static void add_windows(const tinyengine_tiled_conv_layer *layer, const sweep *w
     }
 }
 
-/* Through a volatile pointer, or it would become a call of memset, which in small C libraries goes byte by byte. */
-static void clear(volatile float *values, int32_t count)
+static void start_sums(const float *bias, int32_t pixels, float *sums)
 {
-    while (count > 0) {
-        values[--count] = 0;
+    const float bias0 = bias[0], bias1 = bias[1], bias2 = bias[2], bias3 = bias[3];
+    do {
+        *sums++ = bias0;
+        *sums++ = bias1;
+        *sums++ = bias2;
+        *sums++ = bias3;
+    } while (--pixels);
+}
+
+/* Stores the first `lanes` channels of each pixel's sums. */
+static void store_sums(const tinyengine_panels *panels, const float *sums, int32_t pixels, int32_t lanes, float *output)
+{
+    const float low = panels->low, high = panels->high;
+    const int32_t other_channels = panels->channels - lanes;
+    for (;; sums += TINYENGINE_PANEL_WIDTH - lanes, output += other_channels) {
+        const float *const end = sums + lanes;
+        do {
+            *output++ = tinyengine_activate(*sums++, low, high);
+        } while (sums != end);
+        if (--pixels == 0) {
+            return;
+        }
     }
 }
 
@@ -53,16 +72,17 @@ void tinyengine_tiled_conv_row(const tinyengine_tiled_conv_layer *layer, const v
 {
     const tinyengine_panels *panels = &layer->panels;
     sweep with = {rows, NULL, scratch, 0};
-    clear(scratch, layer->zeros);
+    memset(scratch, 0, (size_t)layer->zeros * sizeof *scratch);
     for (int32_t channel = 0; channel < panels->channels; channel += TINYENGINE_PANEL_WIDTH) {
+        const int32_t lanes = tinyengine_min(panels->channels - channel, TINYENGINE_PANEL_WIDTH);
         with.panel = panels->fetch(panels, channel, scratch + layer->zeros);
         with.first_input = channel / layer->group_channels * layer->depth;
         for (int32_t x = 0, pixels; x < layer->x.outputs; x += pixels) {
             float sums[TINYENGINE_TILE_PIXELS * TINYENGINE_PANEL_WIDTH];
             pixels = layer->x.outputs - x < TINYENGINE_TILE_PIXELS ? 1 : TINYENGINE_TILE_PIXELS;
-            clear(sums, pixels * TINYENGINE_PANEL_WIDTH);
+            start_sums(panels->bias + channel, pixels, sums);
             add_windows(layer, &with, x, pixels, sums);
-            tinyengine_store_panel(panels, channel, sums, pixels, output + x * panels->channels);
+            store_sums(panels, sums, pixels, lanes, output + x * panels->channels + channel);
         }
     }
 }

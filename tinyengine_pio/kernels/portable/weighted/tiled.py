@@ -14,15 +14,15 @@ PANEL_WIDTH = 4
 TILE_PIXELS = 4
 FLOAT_BYTES = 4
 
-PANELS = Unit("panels", 260)
-CONV_UNITS = (Unit("tiled_conv", 480), Unit("tile", 280), PANELS)
-DEPTHWISE_UNITS = (Unit("tiled_depthwise", 480), PANELS)
+PANELS = Unit("panels", 100)
+CONV_UNITS = (Unit("tiled_conv", 590), Unit("tile", 240), PANELS)
+DEPTHWISE_UNITS = (Unit("tiled_depthwise", 430), PANELS)
 
 # Cycles with one panel: for each term, for each run of terms, and for the outputs.
-TILE_CYCLES = (53, 170, 520)
+TILE_CYCLES = (53, 190, 520)
 PIXEL_CYCLES = (23, 80, 220)
-DEPTHWISE_CYCLES = (46, 18, 90)
-WIDENING_CYCLES = {"float32": 0, "float16": 80, "int8": 40}  # for each term of a panel
+DEPTHWISE_CYCLES = (46, 25, 110)
+WIDENING_CYCLES = {"float32": 0, "float16": 75, "int8": 36}  # for each term of a panel
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,13 @@ class _Panels:
         }
 
     def candidate(
-        self, name: str, emit: Callable[[Site], str], row_cycles: int, rows: Rows | None, zeros: int = 0
+        self,
+        name: str,
+        units: tuple[Unit, ...],
+        emit: Callable[[Site], str],
+        row_cycles: int,
+        rows: Rows | None,
+        zeros: int = 0,
     ) -> Candidate:
         widening, lanes = WIDENING_CYCLES[self.filters.dtype.name], self.count * PANEL_WIDTH
         return Candidate(
@@ -68,7 +74,7 @@ class _Panels:
             emit,
             cycles=(self.op.output.height if rows else 1) * (row_cycles + self.count * self.terms * widening),
             flash=76 + lanes * FLOAT_BYTES * (2 if weight_scales(self.op) else 1),
-            units=DEPTHWISE_UNITS if name == "depthwise" else CONV_UNITS,
+            units=units,
             shared={(self.op.inputs[1].storage, name): lanes * self.terms * self.filters.itemsize},
             scratch=FLOAT_BYTES * (zeros + (self.terms * PANEL_WIDTH if widening else 0)),
             rows=rows,
@@ -90,12 +96,16 @@ def _row_cycles(panels: _Panels, pixels: int, runs: int) -> int:
 
 
 def conv(op: Op) -> Iterator[Candidate]:
-    channels, height, width, depth = op.inputs[1].shape
+    return _grouped(op, "conv", op.inputs[1].values)
+
+
+def _grouped(op: Op, name: str, filters: Array) -> Iterator[Candidate]:
+    channels, height, width, depth = filters.shape
     _, _, inputs, input_channels = op.inputs[0].shape
     groups, outputs = input_channels // depth, op.output.shape[2]
     if groups > 1 and channels // groups % PANEL_WIDTH:
         return
-    panels = _Panels(op, op.inputs[1].values.reshape(channels, -1))
+    panels = _Panels(op, filters.reshape(channels, -1))
     zeros = depth if outputs >= TILE_PIXELS and op.window.x.is_padded(inputs, outputs) else 0
 
     def emit(site: Site) -> str:
@@ -112,12 +122,15 @@ def conv(op: Op) -> Iterator[Candidate]:
         return f"tinyengine_tiled_conv_row({layer}, {site.rows()}, {site.output()}, (float *){site.scratch});"
 
     runs = height * (1 if groups == op.window.x.dilation == 1 else width)
-    yield panels.candidate("conv", emit, _row_cycles(panels, outputs, runs), Rows(op.window.y, table=True), zeros)
+    yield panels.candidate(
+        name, CONV_UNITS, emit, _row_cycles(panels, outputs, runs), Rows(op.window.y, table=True), zeros
+    )
 
 
 def depthwise(op: Op) -> Iterator[Candidate]:
     _, height, _, channels = op.inputs[1].shape
     if channels != op.inputs[0].shape[3] or channels % PANEL_WIDTH:
+        yield from _grouped(op, "depthwise", op.inputs[1].values.transpose(3, 1, 2, 0))
         return
     panels = _Panels(op, op.inputs[1].values.reshape(-1, channels).T)
 
@@ -128,7 +141,7 @@ def depthwise(op: Op) -> Iterator[Candidate]:
         return f"tinyengine_tiled_depthwise_row({layer}, {site.rows()}, {site.output()}, (float *){site.scratch});"
 
     row_cycles = op.output.shape[2] * panels.cycles(DEPTHWISE_CYCLES, height)
-    yield panels.candidate("depthwise", emit, row_cycles, Rows(op.window.y, table=True))
+    yield panels.candidate("depthwise", DEPTHWISE_UNITS, emit, row_cycles, Rows(op.window.y, table=True))
 
 
 def dense(op: Op, name: str, filters: Array) -> Candidate:
@@ -150,4 +163,4 @@ def dense(op: Op, name: str, filters: Array) -> Candidate:
         row = f"(const void *const[]){{{site.input()}}}"
         return f"tinyengine_tiled_conv_row({layer}, {row}, {site.output()}, (float *){site.scratch});"
 
-    return panels.candidate(name, emit, _row_cycles(panels, vectors, 1), None)
+    return panels.candidate(name, CONV_UNITS, emit, _row_cycles(panels, vectors, 1), None)
