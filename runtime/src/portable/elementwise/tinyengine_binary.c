@@ -60,7 +60,7 @@ static int32_t quotient(int32_t x, int32_t y)
 #define PRELU (X < 0 ? RESCALED(X * Y) : scaled(X, &stored->input_scales[0]))
 
 #define DEFINE_QUANTIZED(name, type, b_type, steps) \
-    TINYENGINE_DEFINE_BINARY(name, tinyengine_quantized_layer, type, b_type, tinyengine_saturate(steps, &stored->output))
+    TINYENGINE_DEFINE_BINARY(name, tinyengine_quantized_layer, type, b_type, tinyengine_saturate(steps, &layer.output))
 
 DEFINE_QUANTIZED(add_int8, int8_t, int8_t, RESCALED(ALIGNED_X(20) + ALIGNED_Y(20)))
 DEFINE_QUANTIZED(sub_int8, int8_t, int8_t, RESCALED(ALIGNED_X(20) - ALIGNED_Y(20)))
@@ -74,11 +74,10 @@ DEFINE_QUANTIZED(sub_int16, int16_t, int16_t, RESCALED(ALIGNED_X(15) - ALIGNED_Y
 DEFINE_QUANTIZED(mul_int16, int16_t, int16_t, RESCALED(X * Y))
 DEFINE_QUANTIZED(div_int16, int16_t, int16_t, scaled_quotient(X, Y, &stored->output_scale))
 DEFINE_QUANTIZED(squared_difference_int16, int16_t, int16_t, RESCALED(squared(ALIGNED_X(0) - ALIGNED_Y(0))))
-DEFINE_QUANTIZED(prelu_int16, int16_t, int16_t, PRELU)
 DEFINE_QUANTIZED(prelu_int16_int8, int16_t, int8_t, PRELU)
 
 #define DEFINE_INTEGER(name, type, result) TINYENGINE_DEFINE_BINARY(name, tinyengine_integer_layer, type, type, result)
-#define WRAPPING(operator) ((int32_t)((uint32_t)x operator(uint32_t) y))
+#define WRAPPING(sign) ((int32_t)((uint32_t)x sign (uint32_t)y))
 #define ACTIVATED(value) tinyengine_clamp(value, layer.low, layer.high)
 
 DEFINE_INTEGER(add_int32, int32_t, ACTIVATED(WRAPPING(+)))

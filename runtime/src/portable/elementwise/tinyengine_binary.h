@@ -6,7 +6,7 @@
 #include "tinyengine_fixed_point.h"
 
 typedef struct {
-    const tinyengine_broadcast *loops;
+    const tinyengine_broadcast_loops *loops;
     tinyengine_scale input_scales[2]; /* of sums: to a common scale. Of prelu: the first, for inputs from zero up */
     tinyengine_scale output_scale;
     tinyengine_range output;
@@ -14,35 +14,34 @@ typedef struct {
 } tinyengine_quantized_layer;
 
 typedef struct {
-    const tinyengine_broadcast *loops;
+    const tinyengine_broadcast_loops *loops;
     int32_t low, high; /* of a fused activation */
 } tinyengine_integer_layer;
 
-TINYENGINE_BINARY(add_int8, tinyengine_quantized_layer, int8_t, int8_t);
-TINYENGINE_BINARY(sub_int8, tinyengine_quantized_layer, int8_t, int8_t);
-TINYENGINE_BINARY(mul_int8, tinyengine_quantized_layer, int8_t, int8_t);
-TINYENGINE_BINARY(div_int8, tinyengine_quantized_layer, int8_t, int8_t);
-TINYENGINE_BINARY(squared_difference_int8, tinyengine_quantized_layer, int8_t, int8_t);
-TINYENGINE_BINARY(prelu_int8, tinyengine_quantized_layer, int8_t, int8_t);
-TINYENGINE_BINARY(maximum_int8, tinyengine_integer_layer, int8_t, int8_t);
-TINYENGINE_BINARY(minimum_int8, tinyengine_integer_layer, int8_t, int8_t);
+tinyengine_run_fn tinyengine_binary_add_int8;
+tinyengine_run_fn tinyengine_binary_sub_int8;
+tinyengine_run_fn tinyengine_binary_mul_int8;
+tinyengine_run_fn tinyengine_binary_div_int8;
+tinyengine_run_fn tinyengine_binary_squared_difference_int8;
+tinyengine_run_fn tinyengine_binary_prelu_int8;
+tinyengine_run_fn tinyengine_binary_maximum_int8;
+tinyengine_run_fn tinyengine_binary_minimum_int8;
 
-TINYENGINE_BINARY(add_int16, tinyengine_quantized_layer, int16_t, int16_t);
-TINYENGINE_BINARY(sub_int16, tinyengine_quantized_layer, int16_t, int16_t);
-TINYENGINE_BINARY(mul_int16, tinyengine_quantized_layer, int16_t, int16_t);
-TINYENGINE_BINARY(div_int16, tinyengine_quantized_layer, int16_t, int16_t);
-TINYENGINE_BINARY(squared_difference_int16, tinyengine_quantized_layer, int16_t, int16_t);
-TINYENGINE_BINARY(prelu_int16, tinyengine_quantized_layer, int16_t, int16_t);
-TINYENGINE_BINARY(prelu_int16_int8, tinyengine_quantized_layer, int16_t, int8_t);
-TINYENGINE_BINARY(maximum_int16, tinyengine_integer_layer, int16_t, int16_t);
-TINYENGINE_BINARY(minimum_int16, tinyengine_integer_layer, int16_t, int16_t);
+tinyengine_run_fn tinyengine_binary_add_int16;
+tinyengine_run_fn tinyengine_binary_sub_int16;
+tinyengine_run_fn tinyengine_binary_mul_int16;
+tinyengine_run_fn tinyengine_binary_div_int16;
+tinyengine_run_fn tinyengine_binary_squared_difference_int16;
+tinyengine_run_fn tinyengine_binary_prelu_int16_int8;
+tinyengine_run_fn tinyengine_binary_maximum_int16;
+tinyengine_run_fn tinyengine_binary_minimum_int16;
 
-TINYENGINE_BINARY(add_int32, tinyengine_integer_layer, int32_t, int32_t);
-TINYENGINE_BINARY(sub_int32, tinyengine_integer_layer, int32_t, int32_t);
-TINYENGINE_BINARY(mul_int32, tinyengine_integer_layer, int32_t, int32_t);
-TINYENGINE_BINARY(div_int32, tinyengine_integer_layer, int32_t, int32_t);
-TINYENGINE_BINARY(squared_difference_int32, tinyengine_integer_layer, int32_t, int32_t);
-TINYENGINE_BINARY(maximum_int32, tinyengine_integer_layer, int32_t, int32_t);
-TINYENGINE_BINARY(minimum_int32, tinyengine_integer_layer, int32_t, int32_t);
+tinyengine_run_fn tinyengine_binary_add_int32;
+tinyengine_run_fn tinyengine_binary_sub_int32;
+tinyengine_run_fn tinyengine_binary_mul_int32;
+tinyengine_run_fn tinyengine_binary_div_int32;
+tinyengine_run_fn tinyengine_binary_squared_difference_int32;
+tinyengine_run_fn tinyengine_binary_maximum_int32;
+tinyengine_run_fn tinyengine_binary_minimum_int32;
 
 #endif

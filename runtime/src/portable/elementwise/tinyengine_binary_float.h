@@ -7,17 +7,17 @@
 #include "tinyengine_broadcast.h"
 
 typedef struct {
-    const tinyengine_broadcast *loops;
+    const tinyengine_broadcast_loops *loops;
     float low, high; /* of a fused activation */
 } tinyengine_float_layer;
 
-TINYENGINE_BINARY(add_float32, tinyengine_float_layer, float, float);
-TINYENGINE_BINARY(sub_float32, tinyengine_float_layer, float, float);
-TINYENGINE_BINARY(mul_float32, tinyengine_float_layer, float, float);
-TINYENGINE_BINARY(div_float32, tinyengine_float_layer, float, float);
-TINYENGINE_BINARY(squared_difference_float32, tinyengine_float_layer, float, float);
-TINYENGINE_BINARY(prelu_float32, tinyengine_float_layer, float, float);
-TINYENGINE_BINARY(maximum_float32, tinyengine_float_layer, float, float);
-TINYENGINE_BINARY(minimum_float32, tinyengine_float_layer, float, float);
+tinyengine_run_fn tinyengine_binary_add_float32;
+tinyengine_run_fn tinyengine_binary_sub_float32;
+tinyengine_run_fn tinyengine_binary_mul_float32;
+tinyengine_run_fn tinyengine_binary_div_float32;
+tinyengine_run_fn tinyengine_binary_squared_difference_float32;
+tinyengine_run_fn tinyengine_binary_prelu_float32;
+tinyengine_run_fn tinyengine_binary_maximum_float32;
+tinyengine_run_fn tinyengine_binary_minimum_float32;
 
 #endif

@@ -6,10 +6,20 @@
 #define ALWAYS_INLINE static inline
 #endif
 
-/* One comparison finds values beyond either end. */
-ALWAYS_INLINE int32_t limited(int32_t value, int32_t span)
+ALWAYS_INLINE int32_t limited(int32_t value, int32_t low, int32_t high)
 {
-    return (uint32_t)value > (uint32_t)span ? span & ~(value >> 31) : value;
+    value = value < low ? low : value;
+    return value > high ? high : value;
+}
+
+ALWAYS_INLINE int32_t saturated(int32_t value)
+{
+#if defined(__GNUC__) && defined(__ARM_FEATURE_SAT)
+    __asm__("ssat %0, #8, %0" : "+r"(value)); /* GCC does not find this by itself */
+    return value;
+#else
+    return limited(value, INT8_MIN, INT8_MAX);
+#endif
 }
 
 ALWAYS_INLINE int32_t scaled(int32_t value, const tinyengine_quick_scale *scale)
@@ -21,9 +31,12 @@ ALWAYS_INLINE int32_t scaled(int32_t value, const tinyengine_quick_scale *scale)
 
 #define X (x - layer.input_zero_points[0])
 #define Y (y - layer.input_zero_points[1])
-#define DEFINE_QUICK(name, layer_type, above_low) \
-    TINYENGINE_DEFINE_BINARY(name, layer_type, int8_t, int8_t, limited(above_low, layer.span) + layer.low)
+/* Converters fit the scale to the activation, so constant limits nearly always do; they take one instruction. */
+#define DEFINE_QUICK(name, layer_type, value)                                                      \
+    TINYENGINE_DEFINE_RUN(name, layer_type, int8_t, int8_t, 1, saturated(value))                   \
+    TINYENGINE_DEFINE_RUN(name##_activated, layer_type, int8_t, int8_t, 1, limited(value, layer.low, layer.high))
 
 DEFINE_QUICK(plane, tinyengine_plane_layer, (layer.constant + x * layer.slopes[0] + y * layer.slopes[1]) >> layer.shift)
 DEFINE_QUICK(quick_mul, tinyengine_quick_product_layer, scaled(X * Y, &layer.product))
-DEFINE_QUICK(quick_prelu, tinyengine_quick_product_layer, X < 0 ? scaled(X * Y, &layer.product) : scaled(X, &layer.above))
+DEFINE_QUICK(quick_prelu, tinyengine_quick_product_layer,
+             X < 0 ? scaled(X * Y, &layer.product) : scaled(X, &layer.above))

@@ -4,13 +4,13 @@
 
 #include "tinyengine_broadcast.h"
 
-/* Each layer computes how far its result lies above `low`, and limits that to `span`. */
+/* Runs step through the first operand. Only the functions named `activated` read `low` and `high`. */
 
 /* A sum or difference, as (x * slopes[0] + y * slopes[1] + constant) >> shift. */
 typedef struct {
-    const tinyengine_broadcast *loops;
+    const tinyengine_broadcast_loops *loops;
     int32_t slopes[2], constant, shift;
-    int32_t low, span;
+    int32_t low, high;
 } tinyengine_plane_layer;
 
 /* A tinyengine_scale with both roundings and the output's zero point worked out, for values that leave room. */
@@ -19,15 +19,15 @@ typedef struct {
 } tinyengine_quick_scale;
 
 typedef struct {
-    const tinyengine_broadcast *loops;
+    const tinyengine_broadcast_loops *loops;
     int32_t input_zero_points[2];
     tinyengine_quick_scale product;
     tinyengine_quick_scale above; /* of prelu, for inputs from zero up */
-    int32_t low, span;
+    int32_t low, high;
 } tinyengine_quick_product_layer;
 
-TINYENGINE_BINARY(plane, tinyengine_plane_layer, int8_t, int8_t);
-TINYENGINE_BINARY(quick_mul, tinyengine_quick_product_layer, int8_t, int8_t);
-TINYENGINE_BINARY(quick_prelu, tinyengine_quick_product_layer, int8_t, int8_t);
+tinyengine_run_fn tinyengine_binary_plane, tinyengine_binary_plane_activated;
+tinyengine_run_fn tinyengine_binary_quick_mul, tinyengine_binary_quick_mul_activated;
+tinyengine_run_fn tinyengine_binary_quick_prelu, tinyengine_binary_quick_prelu_activated;
 
 #endif

@@ -24,7 +24,8 @@ static int32_t ramps(const tinyengine_ramps_layer *layer, int32_t x)
 {
     const tinyengine_scale *scale = x < 0 ? &layer->below : &layer->above;
     const int32_t steps = tinyengine_rescale(x, scale->multiplier, scale->shift);
-    return tinyengine_clamp(x < 0 ? (int32_t)((uint32_t)steps * (uint32_t)layer->below_sign) : steps, layer->low, layer->high);
+    const uint32_t sign = x < 0 ? (uint32_t)layer->below_sign : 1;
+    return tinyengine_clamp((int32_t)((uint32_t)steps * sign), layer->low, layer->high);
 }
 
 /* With a large input scale the product wraps, as it does in the reference. */
@@ -65,6 +66,30 @@ static int32_t interpolated(const int16_t *table, int32_t x)
     return below[0] + (((int16_t)(below[1] - below[0]) * (x & 127) + 64) >> 7);
 }
 
+/* 2^20 / sqrt(x), for x from 2 to 2^15: five Newton steps in Q28, on x scaled by a power of 4. */
+static int32_t inverse_root(int32_t x)
+{
+    int32_t shift = 9, estimate = 1 << 28;
+    for (; x < 1 << 27; x <<= 2) {
+        shift++;
+    }
+    for (int step = 0; step < 5; step++) {
+        const int32_t cube = 64 * tinyengine_multiply_q31(tinyengine_multiply_q31(estimate, estimate), estimate);
+        estimate = 8 * (tinyengine_multiply_q31(3 << 27, estimate) - tinyengine_multiply_q31(x >> 2, cube));
+    }
+    return tinyengine_rescale(1, tinyengine_multiply_q31(estimate, 1518500250 /* sqrt(1/2) */), shift);
+}
+
+/* The reference fails on negative inputs; here they count as zero. */
+static int32_t reciprocal_root(const tinyengine_scale *scale, int32_t x)
+{
+    if (x <= 0) {
+        return INT16_MAX;
+    }
+    const int32_t steps = tinyengine_rescale(x == 1 ? 1 << 20 : inverse_root(x), scale->multiplier, scale->shift);
+    return tinyengine_clamp(steps, INT16_MIN, INT16_MAX);
+}
+
 #define DEFINE_UNARY(name, layer_type, type, result)                                               \
     void tinyengine_unary_integer_##name(const layer_type *layer, const type *input, type *output) \
     {                                                                                              \
@@ -78,5 +103,6 @@ DEFINE_UNARY(ramps, tinyengine_ramps_layer, int16_t, ramps(layer, x))
 DEFINE_UNARY(logistic, tinyengine_s_curve_layer, int16_t, logistic(argument(layer, x)))
 DEFINE_UNARY(tanh, tinyengine_s_curve_layer, int16_t, hyperbolic_tangent(argument(layer, x)))
 DEFINE_UNARY(interpolate, tinyengine_interpolate_layer, int16_t, interpolated(layer->table, x))
+DEFINE_UNARY(rsqrt, tinyengine_rsqrt_layer, int16_t, reciprocal_root(&layer->scale, x))
 DEFINE_UNARY(abs, tinyengine_sign_layer, int32_t, x < 0 ? 0u - (uint32_t)x : (uint32_t)x)
 DEFINE_UNARY(neg, tinyengine_sign_layer, int32_t, 0u - (uint32_t)x)

@@ -1,4 +1,4 @@
-/* Functions of one integer that is too wide for a table of every result. The output may start at or before the input. */
+/* Functions of one integer too wide for a table of every result. The output may start at or before the input. */
 #ifndef TINYENGINE_UNARY_INTEGER_H
 #define TINYENGINE_UNARY_INTEGER_H
 
@@ -24,6 +24,11 @@ typedef struct {
 
 typedef struct {
     int32_t count;
+    tinyengine_scale scale; /* from 2^20 / sqrt(input) to the output */
+} tinyengine_rsqrt_layer;
+
+typedef struct {
+    int32_t count;
 } tinyengine_sign_layer;
 
 void tinyengine_unary_integer_ramps(const tinyengine_ramps_layer *layer, const int16_t *input, int16_t *output);
@@ -31,6 +36,7 @@ void tinyengine_unary_integer_logistic(const tinyengine_s_curve_layer *layer, co
 void tinyengine_unary_integer_tanh(const tinyengine_s_curve_layer *layer, const int16_t *input, int16_t *output);
 void tinyengine_unary_integer_interpolate(const tinyengine_interpolate_layer *layer, const int16_t *input,
                                           int16_t *output);
+void tinyengine_unary_integer_rsqrt(const tinyengine_rsqrt_layer *layer, const int16_t *input, int16_t *output);
 void tinyengine_unary_integer_abs(const tinyengine_sign_layer *layer, const int32_t *input, int32_t *output);
 void tinyengine_unary_integer_neg(const tinyengine_sign_layer *layer, const int32_t *input, int32_t *output);
 

@@ -39,12 +39,6 @@ def add_factors(op: Op) -> Factors:
     return a.scale / common, b.scale / common, common / (2 ** _fraction_bits(op) * op.output.scale)
 
 
-def _sub_factors(op: Op) -> Factors:
-    """Unlike those of a sum, the reference works these out in float32."""
-    a, b, result = (float(np.float32(min(factor, 2.0))) for factor in add_factors(op))
-    return a, b, result
-
-
 def _square_factors(op: Op) -> Factors:
     common = 2 * max(tensor.scale for tensor in op.inputs)
     return *add_factors(op)[:2], common * common / (4 ** _fraction_bits(op) * op.output.scale)
@@ -59,9 +53,7 @@ def _prelu_factors(op: Op) -> Factors:
 
 
 def _div_factors(op: Op) -> Factors:
-    a, b, result = (np.float32(tensor.scale) for tensor in (*op.inputs, op.output))
-    with np.errstate(all="ignore"):
-        return 0.0, 0.0, float(a / (b * result))
+    return 0.0, 0.0, op.inputs[0].scale / (op.inputs[1].scale * op.output.scale)
 
 
 def _scaled(values: Array, factor: float) -> Array:
@@ -100,33 +92,47 @@ def _quotient(op: Op, factors: Factors, x: Array, y: Array) -> Array:
     return np.select([y == 0, shifts < -31], [x << 16, 0], rescale(ratio, multiplier, np.maximum(shifts, -31)))
 
 
+def _quick(
+    op: Op, function: str, layer_type: str, cycles: int, parameters: dict[str, Field], swapped: bool
+) -> Iterator[Candidate]:
+    low, high = activation_range(op.activation, op.output)
+    if (low, high) != (-128, 127):
+        function, cycles = f"{function}_activated", cycles + 5
+    return broadcast.candidates(
+        op, QUICK, function, layer_type, cycles, parameters | {"low": low, "high": high}, swapped
+    )
+
+
 def _plane_form(op: Op, arithmetic: "Arithmetic") -> Iterator[Candidate] | None:
     if op.output.size < MIN_PLANE_ELEMENTS:
         return None
-    low, high = activation_range(op.activation, op.output)
     a, b = (tensor.scale / op.output.scale for tensor in op.inputs)
-    found = plane.fit(arithmetic.results(op, plane.A, plane.B) - low, high - low, (a, -b if op.kind == "SUB" else b))
+    wanted = arithmetic.results(op, plane.A, plane.B)
+    found = plane.fit(wanted, *activation_range(op.activation, op.output), (a, -b if op.kind == "SUB" else b))
     if found is None:
         return None
-    return broadcast.candidates(op, QUICK, "plane", "plane", 19, **vars(found), low=low, span=high - low)
+    swapped = not broadcast.steps_through(op, 0)
+    slopes = found.slopes[::-1] if swapped else found.slopes
+    return _quick(
+        op, "plane", "plane", 15, {"slopes": slopes, "constant": found.constant, "shift": found.shift}, swapped
+    )
 
 
 def _product_form(op: Op, arithmetic: "Arithmetic") -> Iterator[Candidate] | None:
-    low, high = activation_range(op.activation, op.output)
+    swapped = not broadcast.steps_through(op, 0)
+    if swapped and op.kind == "PRELU":
+        return None
+    zero_points = [tensor.zero_point for tensor in op.inputs]
+    parameters: dict[str, Field] = {"input_zero_points": zero_points[::-1] if swapped else zero_points}
     above, _, product = arithmetic.factors(op)
-    scales: dict[str, Field] = {}
     for name, factor in (("product", product), ("above", above)):
         multiplier, shift = quantize_multiplier(factor)
         if shift not in QUICK_SHIFTS:
             return None
-        right = max(-shift, 0)
-        constant = (2 * (op.output.zero_point - low) + 1) << right
-        scales[name] = {"left": max(shift, 0) + 1, "multiplier": multiplier, "constant": constant, "right": right + 1}
-    zero_points = [tensor.zero_point for tensor in op.inputs]
-    function = f"quick_{op.kind.lower()}"
-    return broadcast.candidates(
-        op, QUICK, function, "quick_product", 30, input_zero_points=zero_points, **scales, low=low, span=high - low
-    )
+        left, right = max(shift, 0), max(-shift, 0)
+        constant = (2 * op.output.zero_point + 1) << right
+        parameters[name] = {"left": left + 1, "multiplier": multiplier, "constant": constant, "right": right + 1}
+    return _quick(op, f"quick_{op.kind.lower()}", "quick_product", 22, parameters, swapped)
 
 
 @dataclass(frozen=True)
@@ -159,16 +165,18 @@ class Arithmetic:
             "_".join([op.kind.lower(), *dict.fromkeys(tensor.dtype.name for tensor in op.inputs)]),
             "quantized",
             self.cycles,
-            input_scales=input_scales,
-            output_scale=output_scale,
-            output=fields.output_range(op),
-            input_zero_points=[tensor.zero_point for tensor in op.inputs],
+            {
+                "input_scales": input_scales,
+                "output_scale": output_scale,
+                "output": fields.output_range(op),
+                "input_zero_points": [tensor.zero_point for tensor in op.inputs],
+            },
         )
 
 
 def sum_shrinks(op: Op) -> str | None:
     """Input scales under 2^19 times the output's, or 2^14 times for int16."""
-    _, shift = quantize_multiplier((_sub_factors if op.kind == "SUB" else add_factors)(op)[2])
+    _, shift = quantize_multiplier(add_factors(op)[2])
     return f"the output has scale {op.output.scale:g}" if shift > 0 else None
 
 
@@ -185,7 +193,7 @@ def _in_range(factors: Callable[[Op], Factors]) -> Rule:
 QUANTIZED = rules.quantized(inputs=2)
 
 ADD = Arithmetic(add_factors, _sum, sum_shrinks, 140, _plane_form)
-SUB = Arithmetic(_sub_factors, _sum, sum_shrinks, 140, _plane_form)
+SUB = Arithmetic(add_factors, _sum, sum_shrinks, 140, _plane_form)
 MUL = Arithmetic(_mul_factors, _product, _in_range(_mul_factors), 70, _product_form)
 PRELU = Arithmetic(_prelu_factors, _prelu, _in_range(_prelu_factors), 70, _product_form)
 DIV = Arithmetic(_div_factors, _quotient, quotient_fits, 300)

@@ -1,7 +1,9 @@
 """Calls a function of two operands, whose shapes broadcast."""
 
 import math
-from collections.abc import Iterator
+import operator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,9 +13,10 @@ from tinyengine_pio.kernels.candidate import Candidate, Field, Site, Unit
 from tinyengine_pio.kernels.portable.elementwise import forms
 from tinyengine_pio.kernels.portable.walk import ADVANCE_CYCLES, WALK, WALK_BYTES, Loop, Walk, strides
 
+UNITS = (Unit("broadcast", 110), WALK)
 LOOPS_BYTES = WALK_BYTES + 16
 LAYER_BYTES = 40
-RUN_CYCLES = 28
+RUN_CYCLES = 55
 SETUP_CYCLES = 60
 
 
@@ -38,27 +41,48 @@ def _loops(op: Op, outer_axes: int) -> tuple[Loop, Walk]:
     rank = max(len(tensor.shape) for tensor in tensors)
     shapes = [forms.padded_shape(tensor, rank)[outer_axes:] for tensor in tensors]
     run, *outer = Walk.over(shapes[-1], *map(strides, shapes)).loops
-    return run, Walk(tuple(outer) or (Loop(1, (0, 0, 0)),))
+    sizes = [tensor.dtype.itemsize for tensor in tensors]
+    in_bytes = tuple(Loop(loop.count, tuple(map(operator.mul, loop.steps, sizes))) for loop in outer)
+    return run, Walk(in_bytes or (Loop(1, (0, 0, 0)),))
+
+
+def steps_through(op: Op, position: int) -> bool:
+    """Whether every run moves along this operand, whole or by rows, rather than staying on one element."""
+    return _loops(op, 0)[0].steps[position] == 1
+
+
+def call(function: str, *arguments: str) -> str:
+    return f"tinyengine_broadcast(tinyengine_binary_{function}, {', '.join(arguments)});"
 
 
 def layer(site: Site, op: Op, outer_axes: int, layer_type: str, **parameters: Field) -> str:
     """The loops are a structure apart, so that layers of one shape share them."""
     run, outer = _loops(op, outer_axes)
-    loops = site.struct("tinyengine_broadcast", run={"count": run.count, "step": run.steps}, outer=outer.fields)
+    loops = site.struct("tinyengine_broadcast_loops", run={"count": run.count, "step": run.steps}, outer=outer.fields)
     return site.struct(f"tinyengine_{layer_type}_layer", loops=loops, **parameters)
 
 
 def candidates(
-    op: Op, unit: Unit, function: str, layer_type: str, element_cycles: int, **parameters: Field
+    op: Op,
+    unit: Unit,
+    function: str,
+    layer_type: str,
+    element_cycles: int,
+    parameters: Mapping[str, Field],
+    swapped: bool = False,
 ) -> Iterator[Candidate]:
-    def emit(site: Site, outer_axes: int) -> str:
-        stored = layer(site, op, outer_axes, layer_type, **parameters)
-        return f"tinyengine_binary_{function}({stored}, {site.input(0)}, {site.input(1)}, {site.output()});"
+    """If `swapped`, the function is given the second operand first."""
+    first, second = (1, 0) if swapped else (0, 1)
+    ordered = replace(op, operands=(op.inputs[first], op.inputs[second]))
 
-    run, outer = _loops(op, 0)
+    def emit(site: Site, outer_axes: int) -> str:
+        stored = layer(site, ordered, outer_axes, layer_type, **parameters)
+        return call(function, stored, site.input(first), site.input(second), site.output())
+
+    run, outer = _loops(ordered, 0)
     advances = math.prod(loop.count for loop in outer.loops[1:]) - 1
     cycles = op.output.size // run.count * (RUN_CYCLES + run.count * element_cycles) + advances * ADVANCE_CYCLES
     name = f"{op.kind.lower()}_c"
     return forms.candidates(
-        op, name, emit, SETUP_CYCLES + cycles, LAYER_BYTES, (unit, WALK), {(run, outer): LOOPS_BYTES}
+        op, name, emit, SETUP_CYCLES + cycles, LAYER_BYTES, (unit, *UNITS), {(run, outer): LOOPS_BYTES}
     )

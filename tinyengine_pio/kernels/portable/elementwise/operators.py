@@ -35,7 +35,7 @@ UNARY: Mapping[tuple[str, ...], Methods] = {
     ("EXP",): {**_smooth(curves.exp), "float32": in_float(120)},
     ("LOG",): {**_smooth(curves.log), "float32": in_float(120)},
     ("SQRT",): {"int8": curves.SQRT_INT8, "float32": in_float(50)},
-    ("RSQRT",): {"int8": curves.RSQRT_INT8, "int16": curves.interpolated(curves.rsqrt), "float32": in_float(65)},
+    ("RSQRT",): {"int8": curves.RSQRT_INT8, "int16": curves.RSQRT_INT16, "float32": in_float(65)},
     ("SQUARE",): {"float32": in_float(9)},
     ("FLOOR", "CEIL", "ROUND"): {"float32": in_float(40)},
     ("SIN", "COS"): {"float32": in_float(120)},
@@ -53,10 +53,10 @@ METHODS = {kind: methods for kinds, methods in {**UNARY, **BINARY}.items() for k
 
 
 def slopes_match(op: Op) -> str | None:
-    """Slopes of the input's type, or int8 for an int16 input."""
+    """Slopes of int8 for an integer input, else of float32."""
     source, slopes = op.inputs
-    matches = slopes.dtype == source.dtype or (source.dtype, slopes.dtype) == (np.int16, np.int8)
-    return None if matches else f"{slopes.name!r} is {slopes.dtype.name}"
+    expected = np.float32 if source.dtype == np.float32 else np.int8
+    return None if slopes.dtype == expected else f"{slopes.name!r} is {slopes.dtype.name}"
 
 
 def _for_types(rule: Rule, names: list[str]) -> Rule:

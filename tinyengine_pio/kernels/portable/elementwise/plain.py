@@ -11,7 +11,7 @@ from tinyengine_pio.kernels.portable.elementwise import binary, broadcast
 from tinyengine_pio.kernels.portable.elementwise.method import Method, unquantized
 
 FLOAT = Unit("binary_float", 200)
-ELEMENT_CYCLES = 20
+ELEMENT_CYCLES = 16
 
 
 def unit_and_layer_type(op: Op) -> tuple[Unit, str]:
@@ -30,7 +30,7 @@ def bounds(op: Op) -> dict[str, Field]:
 def _offer(op: Op) -> Iterator[Candidate]:
     unit, layer_type = unit_and_layer_type(op)
     function = f"{op.kind.lower()}_{op.output.dtype.name}"
-    return broadcast.candidates(op, unit, function, layer_type, ELEMENT_CYCLES, **bounds(op))
+    return broadcast.candidates(op, unit, function, layer_type, ELEMENT_CYCLES, bounds(op))
 
 
 ANY = Method(_offer)

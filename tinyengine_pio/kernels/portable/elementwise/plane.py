@@ -20,10 +20,10 @@ class Plane:
     shift: int
 
 
-def fit(wanted: Array, span: int, slopes: tuple[float, float]) -> Plane | None:
-    """`wanted` is the result for each pair of A and B, clamped from 0 to `span`; `slopes` are about its gradient."""
+def fit(wanted: Array, low: int, high: int, slopes: tuple[float, float]) -> Plane | None:
+    """`wanted` is the result for each pair of A and B, from `low` to `high`; `slopes` are about its gradient."""
     shift = min(MAX_SHIFT, math.floor(math.log2(2**31 / (256 * sum(map(abs, slopes)) + 256))))
-    floors, ceilings = np.flatnonzero(wanted > 0), np.flatnonzero(wanted < span)
+    floors, ceilings = np.flatnonzero(wanted > low), np.flatnonzero(wanted < high)
     if shift < 1 or min(len(floors), len(ceilings)) < CLOSEST_PAIRS:
         return None
     a_slope, b_slope = (round(slope * 2**shift) for slope in slopes)
@@ -39,6 +39,6 @@ def fit(wanted: Array, span: int, slopes: tuple[float, float]) -> Plane | None:
     for i, j in np.argwhere(least < nudged(ceilings).min(axis=2) + 2**shift)[:CLOSEST_PAIRS]:
         plane = Plane((a_slope + int(NUDGES[i]), b_slope + int(NUDGES[j])), int(least[i, j]), shift)
         total = A * plane.slopes[0] + B * plane.slopes[1] + plane.constant
-        if np.abs(total).max() < 2**31 and (np.clip(total >> shift, 0, span) == wanted).all():
+        if np.abs(total).max() < 2**31 and (np.clip(total >> shift, low, high) == wanted).all():
             return plane
     return None

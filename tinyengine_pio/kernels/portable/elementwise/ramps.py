@@ -1,4 +1,7 @@
-"""Quantised functions that are two straight lines meeting at zero, then a clamp: the RELUs, ABS and NEG."""
+"""Quantised functions that are two straight lines meeting at zero, then a clamp: the RELUs, ABS and NEG.
+
+All follow their scales and zero points. TFLite Micro's RELU6 and LiteRT's NEG ignore those, which is wrong.
+"""
 
 import math
 from collections.abc import Iterator
@@ -42,11 +45,10 @@ def _bound(op: Op, real: float) -> int:
 
 
 def _ramps(op: Op) -> Ramps:
-    source, result = np.float32(op.inputs[0].scale), np.float32(op.output.scale)
     low, high = (_bound(op, real) for real in BOUNDS.get(op.kind, (-math.inf, math.inf)))
-    ratio = float(source / result)
+    ratio = unary.scale_ratio(op)
     if op.kind == "LEAKY_RELU":
-        leak = float(source * np.float32(slope(op)) / result)
+        leak = ratio * slope(op)
         return Ramps(ratio, abs(leak), -1 if leak < 0 else 1, low, high)
     return Ramps(-ratio if op.kind == "NEG" else ratio, -ratio if op.kind in ("ABS", "NEG") else ratio, 1, low, high)
 

@@ -7,7 +7,6 @@ from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Kernel, Site
 from tinyengine_pio.kernels.portable.elementwise import broadcast, forms, plain
 from tinyengine_pio.kernels.portable.elementwise.method import unquantized
-from tinyengine_pio.kernels.portable.walk import WALK
 from tinyengine_pio.targets import Target
 
 
@@ -27,17 +26,16 @@ def _offer(op: Op, target: Target) -> Iterator[Candidate]:
 
     def emit(site: Site) -> str:
         layer = broadcast.layer(site, op, 0, layer_type, **plain.bounds(op))
+        function, totals = f"add_{op.output.dtype.name}", [site.input(0)] + [site.output()] * (len(op.inputs) - 2)
         return "\n".join(
-            f"tinyengine_binary_add_{op.output.dtype.name}"
-            f"({layer}, {site.input(0) if i == 1 else site.output()}, {site.input(i)}, {site.output()});"
-            for i in range(1, len(op.inputs))
+            broadcast.call(function, layer, total, site.input(i), site.output()) for i, total in enumerate(totals, 1)
         )
 
     read_later = {tensor.storage for tensor in op.inputs[2:]}
     lead = {i: 0 for i in (0, 1) if not op.inputs[i].is_constant and op.inputs[i].storage not in read_later}
     cycles = (len(op.inputs) - 1) * op.output.size * plain.ELEMENT_CYCLES
     flash = broadcast.LOOPS_BYTES + broadcast.LAYER_BYTES
-    yield Candidate("add_n_c", emit, cycles, flash, (unit, WALK), shared=forms.constants(op), lead=lead)
+    yield Candidate("add_n_c", emit, cycles, flash, (unit, *broadcast.UNITS), shared=forms.constants(op), lead=lead)
 
 
 ADD_N = Kernel(

@@ -1,0 +1,72 @@
+"""The element-wise kernels give their oracles' outputs."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from cases import elementwise
+from support import firmware
+from support.firmware import Case, assert_exact
+from support.models import Builder
+from tinyengine_pio.kernels import registry
+
+UNMERGED = ["backend=reference"]
+FLOAT_TOLERANCE = 1e-6
+
+
+@cache
+def models():
+    return elementwise.unary() | elementwise.binary() | elementwise.conversions()
+
+
+@pytest.mark.parametrize("by_rows", [False, True])
+def test_on_the_host(by_rows, monkeypatch):
+    offer = registry.offer
+
+    def only_one(*arguments):
+        offered = offer(*arguments)
+        return replace(offered, candidates=(offered.candidates[-by_rows],))
+
+    monkeypatch.setattr(registry, "offer", only_one)
+    report = assert_exact(models(), "host", UNMERGED, tolerance=FLOAT_TOLERANCE, cflags=["-O0"])
+    kernels = {layer["kernel"] for model in report["models"] for layer in model["layers"]}
+    names = ("lookup", "unary_float", "unary_integer", "interpolate", "cast", "sub", "prelu")
+    assert kernels >= {f"{name}_c{'_rows' * by_rows}" for name in names}
+
+
+@pytest.mark.parametrize(("cpu", "first"), [("cortex-m4", 0), ("cortex-m0plus", 1)])
+def test_on_a_core(cpu, first):
+    assert_exact(dict(list(models().items())[first::4]), cpu, UNMERGED, tolerance=FLOAT_TOLERANCE)
+
+
+def test_quick_int8_arithmetic_is_exact_for_every_pair(tmp_path):
+    every = np.arange(-128, 128, dtype=np.int8)
+    cases = {}
+    for kind in ("ADD", "SUB", "MUL", "PRELU"):
+        for activation in ("NONE", "RELU6")[: 1 if kind == "PRELU" else 2]:
+            options = {} if kind == "PRELU" else {"fused_activation_function": activation}
+            case = elementwise.binary_case(kind, "int8", ((256,), (256, 1)), activation, **options)
+            cases[f"{kind} {activation}"] = replace(case, records=[[every, every[::s, None].copy()] for s in (1, -1)])
+    assert_exact(cases, "cortex-m4", folder=tmp_path)
+    sources = "".join(path.read_text() for path in (tmp_path / "out").rglob("te_*.c"))
+    for function in ("plane", "plane_activated", "quick_mul", "quick_mul_activated", "quick_prelu"):
+        assert f"tinyengine_binary_{function}," in sources
+
+
+def test_what_the_reference_leaves_undefined_saturates(monkeypatch):
+    b, least, most = Builder(), -(2**31), 2**31 - 1
+    x, y = (b.input((4,), "int8", 0.5, 0) for _ in range(2))
+    i, j = (b.input((4,), "int32") for _ in range(2))
+    real = b.input((4,), "float32")
+    model = b.build(
+        b.op("DIV", [x, y], [b.like(x)]),
+        b.op("DIV", [i, j], [b.like(i)]),
+        b.op("CAST", [real], [b.like(i)]),
+    )
+    record = [np.int8([5, -5, 0, 6]), np.int8([0, 0, 0, 3]), np.int32([5, -5, 0, least]), np.int32([0, 0, 0, -1])]
+    record.append(np.float32([np.inf, -3e38, np.nan, -2.7]))
+    expected = [np.int8([127, -128, 0, 4]), np.int32([most, least, 0, least]), np.int32([most, least, 0, -2])]
+    monkeypatch.setattr(firmware, "run_oracle", lambda *_: [expected])
+    assert_exact({"undefined": Case(model, [record], constant_output=True)}, "host")
