@@ -57,10 +57,11 @@ static int32_t quotient(int32_t x, int32_t y)
 #define ALIGNED_X(bits) scaled(X * ((int32_t)1 << (bits)), &stored->input_scales[0])
 #define ALIGNED_Y(bits) scaled(Y * ((int32_t)1 << (bits)), &stored->input_scales[1])
 #define RESCALED(value) scaled(value, &stored->output_scale)
+#define SATURATED(steps) tinyengine_saturate(steps, &stored->output)
 #define PRELU (X < 0 ? RESCALED(X * Y) : scaled(X, &stored->input_scales[0]))
 
 #define DEFINE_QUANTIZED(name, type, b_type, steps) \
-    TINYENGINE_DEFINE_BINARY(name, tinyengine_quantized_layer, type, b_type, tinyengine_saturate(steps, &layer.output))
+    TINYENGINE_DEFINE_BINARY(name, tinyengine_quantized_layer, type, b_type, SATURATED(steps))
 
 DEFINE_QUANTIZED(add_int8, int8_t, int8_t, RESCALED(ALIGNED_X(20) + ALIGNED_Y(20)))
 DEFINE_QUANTIZED(sub_int8, int8_t, int8_t, RESCALED(ALIGNED_X(20) - ALIGNED_Y(20)))
