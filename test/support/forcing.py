@@ -17,6 +17,7 @@ from unittest import mock
 
 from support.firmware import assert_exact, c_name
 from support.flatbuffer import pack, unpack
+from tinyengine_pio import compiler
 from tinyengine_pio.frontend import read_model
 from tinyengine_pio.kernels import registry
 from tinyengine_pio.kernels.candidate import Candidate
@@ -98,7 +99,10 @@ def _assert_runs(cases, cpu):
         models[label] = _repeated(model, names)
         forced |= {name: run.candidate for name, run in zip(names, runs, strict=True)}
         print(label, {f"output {i}": run.candidate.name for i, run in enumerate(runs)})  # shown on failure
-    with mock.patch.object(registry, "offer", lambda op, *_: registry.Offer((forced[op.output.name],), None)):
+    with (
+        mock.patch.object(registry, "offer", lambda op, *_: registry.Offer((forced[op.output.name],), None)),
+        mock.patch.object(compiler, "merge_tables", lambda graph: graph),  # it would replace the operator under test
+    ):
         report = assert_exact(models, cpu)
     ran = {layer["name"]: layer["kernel"] for model in report["models"] for layer in model["layers"]}
     assert ran == {name: candidate.name for name, candidate in forced.items()}

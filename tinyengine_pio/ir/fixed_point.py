@@ -53,13 +53,7 @@ def channel_multipliers(op: Op) -> tuple[Array, Array]:
     """The multiplier and shift of each output channel of a convolution or dense layer."""
     source, weights = op.inputs[:2]
     assert weights.quantization
-    scales = weights.quantization.scales
-    if (
-        op.kind == "FULLY_CONNECTED" and len(scales) == 1 and source.dtype == np.int8
-    ):  # only here is the product rounded to float32
-        products = [float(np.float32(source.scale) * np.float32(scales[0]))]
-    else:
-        products = [source.scale * scale for scale in scales]
+    products = [source.scale * scale for scale in weights.quantization.scales]
     pairs = np.array([quantize_multiplier(product / op.output.scale) for product in products], np.int64)
     pairs = np.broadcast_to(pairs, (op.output.shape[-1], 2))
     return pairs[:, 0], pairs[:, 1]

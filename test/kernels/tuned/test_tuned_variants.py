@@ -1,9 +1,10 @@
 """The DSP routines on int16 activations, and on weights that several dense layers share."""
 
+import numpy as np
 import pytest
 
 from cases.table import builder, one_layer
-from support.firmware import assert_exact
+from support.firmware import Case, assert_exact
 from support.forcing import assert_candidates_exact
 
 INT16 = {"source": {"dtype": "int16"}}
@@ -48,3 +49,14 @@ def test_shared_weights_are_stored_once(per_channel):
         assert {layer["kernel"] for layer in model["layers"]} == {"dsp_shared_weights"}
     shared = [layer["flash_bytes"] for layer in report["models"][0]["layers"]]
     assert sum(shared) < 2 * 118 * 100
+
+
+@pytest.mark.parametrize("cpu", ["host", "cortex-m4"])
+def test_per_tensor_dense_multiplies_its_scales_in_double_precision(cpu):
+    """These inputs sum to 33,824, where a product rounded to float32 gives the neighbouring output."""
+    b = builder("scales")
+    x = b.input((1, 9), scale=0.09357795119285583, zero_point=0)
+    weights = b.constant([[127] * 8 + [1]], "int8", 0.009571529924869537)
+    y = b.op("FULLY_CONNECTED", [x, weights, None], [b.tensor((1, 1), scale=0.9321869611740112, zero_point=0)])
+    records = [[np.int8([[127, 127, 12, 0, 0, 0, 0, 0, last]])] for last in (41, 42, 43)]
+    assert_exact({"dense": Case(b.build(y), records)}, cpu)

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from tinyengine_pio.ir.fixed_point import rescales_in_double
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Kernel
 from tinyengine_pio.kernels.tuned import add, convolution, depthwise
@@ -50,6 +51,11 @@ def symmetric_constant_weights(op: Op) -> str | None:
     return "its weights have a zero point" if weights.quantization and any(weights.quantization.zero_points) else None
 
 
+def fixed_point_scales(op: Op) -> str | None:
+    """Not a legacy uint8 dense layer."""
+    return "it rescales in double precision" if rescales_in_double(op) else None
+
+
 def sums_fit(op: Op) -> str | None:
     """Sums that stay within 32 bits for every input."""
     return "a sum could overflow" if linear_of(op).may_overflow else None
@@ -67,7 +73,7 @@ def same_shapes(op: Op) -> str | None:
     return None if all(tensor.size == op.output.size for tensor in op.inputs) else "it broadcasts"
 
 
-LINEAR = (quantized_activations, symmetric_constant_weights, sums_fit)
+LINEAR = (quantized_activations, symmetric_constant_weights, fixed_point_scales, sums_fit)
 DSP = (Isa.DSP, Isa.HELIUM)
 
 KERNELS = (
@@ -86,5 +92,5 @@ KERNELS = (
         shared_dense.offer,
         DSP,
     ),
-    Kernel("add_plane", ("ADD",), (int8_throughout, same_shapes), add.offer, (Isa.THUMB2, *DSP)),
+    Kernel("add_plane", ("ADD", "SUB"), (int8_throughout, same_shapes), add.offer, (Isa.THUMB2, *DSP)),
 )

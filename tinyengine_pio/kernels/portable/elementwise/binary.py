@@ -103,12 +103,15 @@ def _quick(
     )
 
 
-def _plane_form(op: Op, arithmetic: "Arithmetic") -> Iterator[Candidate] | None:
-    if op.output.size < MIN_PLANE_ELEMENTS:
-        return None
+def fit_plane(op: Op) -> plane.Plane | None:
+    """For an int8 ADD or SUB."""
     a, b = (tensor.scale / op.output.scale for tensor in op.inputs)
-    wanted = arithmetic.results(op, plane.A, plane.B)
-    found = plane.fit(wanted, *activation_range(op.activation, op.output), (a, -b if op.kind == "SUB" else b))
+    wanted = ADD.results(op, plane.A, plane.B)
+    return plane.fit(wanted, *activation_range(op.activation, op.output), (a, -b if op.kind == "SUB" else b))
+
+
+def _plane_form(op: Op, arithmetic: "Arithmetic") -> Iterator[Candidate] | None:
+    found = fit_plane(op) if op.output.size >= MIN_PLANE_ELEMENTS else None
     if found is None:
         return None
     swapped = not broadcast.steps_through(op, 0)
