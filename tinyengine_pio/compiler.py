@@ -19,7 +19,7 @@ from tinyengine_pio.kernels import registry
 from tinyengine_pio.kernels.refusals import refuse_unsupported
 from tinyengine_pio.passes.custom_ops import bind_custom_ops
 from tinyengine_pio.passes.dilation import fold_dilation
-from tinyengine_pio.passes.edges import copy_borrowed_outputs, use_int8_edges
+from tinyengine_pio.passes.edges import copy_borrowed_outputs, shape_input_as_image, use_int8_edges
 from tinyengine_pio.passes.folding import fold_constants
 from tinyengine_pio.passes.padding import fold_padding
 from tinyengine_pio.passes.rewrite import drop_unused
@@ -71,9 +71,8 @@ def _prepare(options: ModelOptions, target: Target) -> _Prepared:
     model = read_model(options.path)
     with _naming(options):
         graph = _optimised(model.graph, options)
-    offers = [registry.offer(op, target, options.backend) for op in graph.ops]
-    candidates = [offer.candidates for offer in offers]
-    planner = ModelPlanner(graph, candidates, target, options)
+        offers = [registry.offer(op, target, options.backend) for op in graph.ops]
+        planner = ModelPlanner(graph, [offer.candidates for offer in offers], target, options)
     slow_paths = {op: offer.slow_path for op, offer in zip(graph.ops, offers, strict=True) if offer.slow_path}
     return _Prepared(options, model.sha256, planner, slow_paths)
 
@@ -86,6 +85,8 @@ def _optimised(graph: Graph, options: ModelOptions) -> Graph:
         graph = use_int8_edges(graph)
     if options.backend != "reference":
         graph = mark_shared_weights(merge_tables(fold_padding(fold_dilation(graph))))
+    if options.input == "rows":
+        graph = shape_input_as_image(graph)
     graph = copy_borrowed_outputs(use_views(graph))
     refuse_unsupported(graph)
     return graph

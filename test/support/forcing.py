@@ -86,7 +86,8 @@ def _last_op(model):
 
 
 def _runs(label, op, cpu, select):
-    runs = [Run(label, c) for c in select(label, registry.offer(op, TARGETS[cpu], "native").candidates)]
+    offered = registry.offer(op, TARGETS[cpu], "native").candidates
+    runs = [Run(label, c) for c in select(label, [c for c in offered if c.routines] or offered)]
     assert runs, f"{label}: no candidate was selected"
     return runs
 

@@ -22,6 +22,9 @@ Form = Callable[[str], object] | Keys | Named
 MODEL_KEYS: Keys = {
     "name": identifier,
     "io": one_of("model", "int8"),
+    "optimize": one_of("balanced", "speed", "ram", "flash"),
+    "input": one_of("whole", "rows"),
+    "arena": one_of("static", "shared", "extern"),
     "keep_inputs": boolean,
     "backend": one_of("native", "reference"),
     "custom_ops": Named(function_name),

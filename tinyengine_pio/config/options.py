@@ -12,6 +12,9 @@ class ModelOptions:
     io: str = "model"
     keep_inputs: bool = False
     backend: str = "native"
+    optimize: str = "balanced"
+    input: str = "whole"
+    arena: str = "static"
     custom_ops: Mapping[str, str] = field(default_factory=dict)
 
 

@@ -20,13 +20,13 @@ def _kernels_for(op: Op, kernels: Sequence[Kernel]) -> list[Kernel]:
 
 
 def offer(op: Op, target: Target, backend: str) -> Offer:
-    """The candidates of tuned kernels if there are any, else those of portable ones."""
+    """Portable candidates stand beside tuned ones, since they may be smaller."""
     faster = [kernel for kernel in _kernels_for(op, tuned.KERNELS) if target.isa in kernel.isas and backend == "native"]
-    candidates = [c for kernel in faster if not kernel.objection(op) for c in kernel.offer(op, target)]
-    if candidates:
-        return Offer(tuple(candidates), None)
-    plain = [kernel for kernel in _kernels_for(op, portable.KERNELS) if not kernel.objection(op)]
-    candidates = [candidate for kernel in plain for candidate in kernel.offer(op, target)]
-    objections = [objection for kernel in faster if (objection := kernel.objection(op))]
-    reason = objections[0] if objections else "no routine fits its shapes and scales"
-    return Offer(tuple(candidates), reason if faster else None)
+    fast, plain = (
+        tuple(candidate for kernel in kernels if not kernel.objection(op) for candidate in kernel.offer(op, target))
+        for kernels in (faster, _kernels_for(op, portable.KERNELS))
+    )
+    if fast or not faster:
+        return Offer(fast + plain, None)
+    closest = max(faster, key=lambda kernel: kernel.rules_met(op))
+    return Offer(plain, closest.objection(op) or "no routine fits its shapes and scales")

@@ -36,6 +36,23 @@ def use_int8_edges(graph: Graph) -> Graph:
     return drop_unused(replace(graph, ops=ops, inputs=inputs, outputs=outputs))
 
 
+def shape_input_as_image(graph: Graph) -> Graph:
+    """For input by rows. A flat input that the model first reshapes takes that shape."""
+    if len(graph.inputs) != 1:
+        raise OptionError(f"input=rows needs a model with one input, not {len(graph.inputs)}; remove the option")
+    image, readers = graph.inputs[0], graph.consumers.get(graph.inputs[0], [])
+    if len(readers) == 1 and readers[0].kind in ("RESHAPE", "EXPAND_DIMS") and image not in graph.outputs:
+        reshaped = readers[0].output
+        if reshaped.height > 1 and reshaped not in graph.state:
+            image = reshaped
+            graph = replace(graph, ops=tuple(op for op in graph.ops if op is not readers[0]), inputs=(image,))
+    if image.height == 1 or image.shape[0] != 1 or not readers:
+        raise OptionError(
+            f"input=rows needs the model to read one image with rows, not {image.shape}; remove the option"
+        )
+    return graph
+
+
 def copy_borrowed_outputs(graph: Graph) -> Graph:
     """Gives bytes of its own to each output that is a constant, state, or an input under another name."""
     ops, outputs = list(graph.ops), []

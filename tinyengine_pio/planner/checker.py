@@ -9,6 +9,7 @@ from tinyengine_pio.ir.graph import Tensor
 from tinyengine_pio.planner.plan import Buffer, Layer, Plan, Stage
 
 GARBAGE = 0
+PUSH = -1  # an input row arrives before any layer takes its turn
 
 
 class PlanError(AssertionError):
@@ -18,7 +19,8 @@ class PlanError(AssertionError):
 def check(plan: Plan) -> None:
     arena = _Arena(plan.arena_bytes, plan.target.pointer_bytes)
     for tensor, buffer in zip(plan.graph.inputs, plan.inputs, strict=True):
-        arena.write(tensor, buffer)
+        if buffer.slots is None:
+            arena.write(tensor, buffer)
     for stage in plan.stages:
         for move in stage.moves:
             arena.read(move.tensor, Buffer(move.source))
@@ -91,8 +93,13 @@ def _run_stage(arena: _Arena, stage: Stage, plan: Plan) -> None:
         for tensor in (*layer.choice.op.inputs, *layer.choice.op.outputs):
             if not (tensor.is_constant or tensor.storage in plan.graph.state or tensor.storage in stage.buffers):
                 raise PlanError(f"{tensor.name!r} has no place")
+    if stage is plan.stages[0] and plan.is_fed_by_rows:
+        calls += [(y, PUSH, y) for y in range(plan.graph.inputs[0].height)]
     for _, position, y in sorted(calls):
-        _run_call(arena, stage, stage.layers[position], y)
+        if position == PUSH:
+            arena.write(plan.graph.inputs[0], plan.inputs[0], y)
+        else:
+            _run_call(arena, stage, stage.layers[position], y)
 
 
 def _rows_read(layer: Layer, operand: int, tensor: Tensor, y: int) -> list[int | None]:

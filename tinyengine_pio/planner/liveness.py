@@ -7,10 +7,10 @@ from tinyengine_pio.planner.plan import round_up
 
 
 class Liveness:
-    """Times are positions in `graph.ops`. Constants, state and pinned tensors are not the planner's to place."""
+    """Times are positions in `graph.ops`. Constants, state, and pinned or streamed inputs are not placed."""
 
-    def __init__(self, graph: Graph, alignment: int, pinned: frozenset[Tensor]) -> None:
-        self.graph, self.alignment, self.pinned = graph, alignment, pinned
+    def __init__(self, graph: Graph, alignment: int, pinned: frozenset[Tensor], streamed: Tensor | None = None) -> None:
+        self.graph, self.alignment, self.pinned, self.streamed = graph, alignment, pinned, streamed
         self.born = {tensor: -1 for tensor in graph.inputs if self.is_placed(tensor)}
         self.dies = dict(self.born)
         for time, op in enumerate(graph.ops):
@@ -25,7 +25,9 @@ class Liveness:
 
     def is_placed(self, tensor: Tensor) -> bool:
         storage = tensor.storage
-        return not (storage.is_constant or storage in self.graph.state or storage in self.pinned)
+        return not (
+            storage.is_constant or storage in self.graph.state or storage in self.pinned or storage is self.streamed
+        )
 
     def reads(self, op: Op) -> list[Tensor]:
         return [tensor.storage for tensor in op.inputs if self.is_placed(tensor)]

@@ -8,7 +8,7 @@ from tinyengine_pio.kernels.candidate import Candidate
 from tinyengine_pio.planner.choices import as_choice
 from tinyengine_pio.planner.liveness import Liveness
 from tinyengine_pio.planner.placement import Placement, place
-from tinyengine_pio.planner.plan import Buffer, Layer, Move, Plan, Stage, round_up
+from tinyengine_pio.planner.plan import Buffer, Layer, Move, Plan, Stage, round_up, state_bytes
 from tinyengine_pio.planner.search import Route, Search, Step
 from tinyengine_pio.planner.spans import all_spans, plain_spans
 from tinyengine_pio.targets import Target
@@ -21,14 +21,15 @@ class ModelPlanner:
     def __init__(
         self, graph: Graph, candidates: Sequence[Sequence[Candidate]], target: Target, options: ModelOptions
     ) -> None:
-        self.graph, self.target = graph, target
+        self.graph, self.target, self.options = graph, target, options
         self._line = CACHE_LINE if target.data_cache else target.pointer_bytes
         self._pinned: dict[Tensor, int] = {}  # they come first in the arena, each in cache lines of its own
         self._pinned_bytes = 0
         for tensor in dict.fromkeys(graph.inputs if options.keep_inputs else ()):
             self._pinned[tensor] = self._pinned_bytes
             self._pinned_bytes += round_up(tensor.nbytes, self._line)
-        self._live = Liveness(graph, target.pointer_bytes, frozenset(self._pinned))
+        streamed = graph.inputs[0] if options.input == "rows" else None
+        self._live = Liveness(graph, target.pointer_bytes, frozenset(self._pinned), streamed)
         choices = [
             [as_choice(op, candidate, target) for candidate in offered]
             for op, offered in zip(graph.ops, candidates, strict=True)
@@ -43,7 +44,7 @@ class ModelPlanner:
 
     @property
     def state_bytes(self) -> int:
-        return sum(round_up(tensor.nbytes, 4) for tensor in self.graph.state)
+        return state_bytes(self.graph, self._live.streamed is not None)
 
     def arena_bytes(self, route_ram: int) -> int:
         inputs = sum(self._live.size(tensor) for tensor, born in self._live.born.items() if born < 0)
@@ -57,7 +58,10 @@ class ModelPlanner:
         arena_bytes = self.arena_bytes(route.ram)
         start, *placements = place(route.steps, self._live, arena_bytes - self._pinned_bytes)
         stages = tuple(self._stage(step, placement) for step, placement in zip(route.steps, placements, strict=True))
-        inputs = tuple(self._buffer(tensor, start) for tensor in self.graph.inputs)
+        streamed = self._live.streamed
+        inputs = (
+            (stages[0].buffers[streamed],) if streamed else tuple(self._buffer(t, start) for t in self.graph.inputs)
+        )
         outputs = tuple(self._buffer(tensor.storage, placements[-1]) for tensor in self.graph.outputs)
         return Plan(self.graph, self.target, stages, arena_bytes, inputs, outputs)
 

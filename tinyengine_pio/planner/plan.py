@@ -12,7 +12,12 @@ def round_up(value: int, step: int) -> int:
     return -(-value // step) * step
 
 
-@dataclass(frozen=True)
+def state_bytes(graph: Graph, counts_rows: bool) -> int:
+    """What a model keeps outside its arena."""
+    return sum(round_up(tensor.nbytes, 4) for tensor in graph.state) + 4 * counts_rows
+
+
+@dataclass(frozen=True, eq=False)
 class Choice:
     """A candidate for an operator, with what the code around it adds."""
 
@@ -87,7 +92,7 @@ class Plan:
     target: Target
     stages: tuple[Stage, ...]
     arena_bytes: int
-    inputs: tuple[Buffer, ...]
+    inputs: tuple[Buffer, ...]  # a rolling one is fed by rows: row y arrives as tick y of the first stage starts
     outputs: tuple[Buffer, ...]
 
     @property
@@ -100,4 +105,8 @@ class Plan:
 
     @property
     def state_bytes(self) -> int:
-        return sum(round_up(tensor.nbytes, 4) for tensor in self.graph.state)
+        return state_bytes(self.graph, self.is_fed_by_rows)
+
+    @property
+    def is_fed_by_rows(self) -> bool:
+        return any(buffer.slots for buffer in self.inputs)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tinyengine_pio.planner.footprint import own_flash, shared_flash
+from tinyengine_pio.planner.footprint import own_flash, shared_flash, total_flash
 from tinyengine_pio.planner.plan import Choice
 from tinyengine_pio.planner.spans import Menu, Span
 
@@ -51,6 +51,10 @@ class Route:
         return sum(step.cycles for step in self.steps)
 
     @property
+    def flash(self) -> int:
+        return total_flash(self.choices)
+
+    @property
     def choices(self) -> list[Choice]:
         return [choice for step in self.steps for choice in step.choices]
 
@@ -59,9 +63,8 @@ def _switching_cycles(span: Span) -> int:
     if len(span.menus) == 1:
         return 0
     ticks = span.menus[0].choices[0].calls * span.clocks[0].period
-    choices = [menu.choices[-1] for menu in span.menus]
-    code = sum(choice.calls * sum(r.flash for r in choice.candidate.routines) for choice in choices)
-    return ticks * len(choices) * TICK_CYCLES + code // REFETCH_BYTES_PER_CYCLE
+    code = sum(menu.choices[0].calls * menu.code_bytes for menu in span.menus)
+    return ticks * len(span.menus) * TICK_CYCLES + code // REFETCH_BYTES_PER_CYCLE
 
 
 class _Ladder:
@@ -98,11 +101,11 @@ class Search:
 
     def __init__(self, spans: Sequence[Span], flash_price: float) -> None:
         menus = list(dict.fromkeys(menu for span in spans for menu in span.menus))
-        users = {(key, menu.op) for menu in menus for choice in menu.choices for key in shared_flash(choice)}
-        sharers = Counter(key for key, _ in users)
+        shares = {choice: shared_flash(choice) for menu in menus for choice in menu.choices}
+        sharers = Counter(key for key, _ in {(key, choice.op) for choice, keys in shares.items() for key in keys})
 
         def priced(choice: Choice) -> tuple[Choice, float]:
-            flash = own_flash(choice) + sum(size / sharers[key] for key, size in shared_flash(choice).items())
+            flash = own_flash(choice) + sum(size / sharers[key] for key, size in shares[choice].items())
             return choice, choice.cycles + flash_price * flash
 
         ladders: dict[Menu, _Ladder] = {menu: _Ladder([priced(choice) for choice in menu.choices]) for menu in menus}
@@ -113,13 +116,19 @@ class Search:
             least_ram = max(taken + ladder.scratch[0] for ladder, taken in layers)
             self._edges.append(_Edge(span, layers, least_ram, _switching_cycles(span)))
         self._length = max(span.end for span in spans)
-        self.least_ram = self._least_ram()
+        peak = self._lowest_peak()
+        self.least_ram, self.bottleneck = peak.least_ram, peak.span
 
-    def _least_ram(self) -> int:
-        peak = [0.0] + [math.inf] * self._length
+    def _lowest_peak(self) -> _Edge:
+        """The neediest stage of the route that needs least."""
+        peaks: dict[int, _Edge] = {}
         for edge in self._edges:
-            peak[edge.span.end] = min(peak[edge.span.end], max(peak[edge.span.first], edge.least_ram))
-        return int(peak[-1])
+            first, end = edge.span.first, edge.span.end
+            if first == 0 or first in peaks:
+                peak = peaks[first] if first and peaks[first].least_ram >= edge.least_ram else edge
+                if end not in peaks or peak.least_ram < peaks[end].least_ram:
+                    peaks[end] = peak
+        return peaks[self._length]
 
     def cheapest(self, limit: float = math.inf) -> Route:
         """The limit must be at least `least_ram`."""
@@ -136,13 +145,13 @@ class Search:
             end = arrivals[end].span.first
         return Route(tuple(reversed(steps)), costs[-1])
 
-    def smallest(self, max_cost: float) -> Route:
-        """The route with the least RAM among those that cost no more, or the cheapest if none does."""
+    def smallest(self, max_cycles: float) -> Route:
+        """The route with the least RAM among those that take no longer, or the cheapest if none does."""
         best, low = self.cheapest(), self.least_ram
         while low < (high := best.ram):
             middle = (low + high - 1) // 2
             route = self.cheapest(middle)
-            if route.cost <= max_cost:
+            if route.cycles <= max_cycles:
                 best = route
             else:
                 low = middle + 1

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from tinyengine_pio.errors import OptionError
 from tinyengine_pio.ir.graph import Op, Tensor
 from tinyengine_pio.kernels.candidate import Rows
 from tinyengine_pio.planner.liveness import Liveness
@@ -29,11 +31,16 @@ class Menu:
     def op(self) -> Op:
         return self.choices[0].op
 
-    @property
+    @cached_property
     def rows(self) -> Rows:
-        rows = self.choices[0].candidate.rows
-        assert rows
-        return rows
+        """What holds for all of them."""
+        each = [rows for choice in self.choices if (rows := choice.candidate.rows)]
+        return replace(each[0], table=any(rows.table for rows in each), in_place=all(rows.in_place for rows in each))
+
+    @cached_property
+    def code_bytes(self) -> int:
+        """Of the fastest."""
+        return sum(routine.flash for routine in min(self.choices, key=lambda c: c.cycles).candidate.routines)
 
     @property
     def streamed(self) -> list[Tensor]:
@@ -86,7 +93,19 @@ def all_spans(choices: Sequence[Sequence[Choice]], live: Liveness) -> list[Span]
     for first, offered in enumerate(choices):
         spans += [_whole_span(first, choice, live) for choice in offered if not choice.candidate.rows]
         spans += _row_spans(first, menus[first : first + MAX_FUSED], live)
-    return spans
+    if not live.streamed:
+        return spans
+    last_read = max(
+        time for time, op in enumerate(live.graph.ops) if any(t.storage is live.streamed for t in op.inputs)
+    )
+    opening = [span for span in spans if span.first == 0 and span.end > last_read and live.streamed in span.rings]
+    if not opening:
+        reached = max((span.end for span in spans if span.first == 0 and live.streamed in span.rings), default=0)
+        raise OptionError(
+            f"input=rows needs every operator up to the input's last reader to run by rows, {MAX_FUSED} at most, but "
+            f"{live.graph.ops[reached]} cannot; remove the option"
+        )
+    return opening + [span for span in spans if span.first > last_read]
 
 
 def plain_spans(choices: Sequence[Sequence[Choice]], live: Liveness) -> list[Span]:
@@ -105,7 +124,7 @@ def _row_menu(choices: Sequence[Choice]) -> Menu | None:
 
     def access(choice: Choice) -> object:
         rows = choice.candidate.rows
-        return rows and (rows.axis, rows.operands, rows.in_place, rows.carry)
+        return rows and (rows.axis, rows.operands, rows.carry)
 
     fastest = min(by_rows, key=lambda choice: choice.cycles)
     return Menu(tuple(choice for choice in by_rows if access(choice) == access(fastest)))
@@ -162,34 +181,36 @@ class _Pipeline:
         self.slots: dict[Tensor, int] = {}
         self.read_whole: set[Tensor] = set()
         self.clock_by_height: dict[int, Clock] = {}
+        self.arrivals: dict[Tensor, Clock] = {}  # of the tensors whose rows come into being during the stage
+        if live.streamed and first == 0:
+            self.arrivals[live.streamed], self.slots[live.streamed] = Clock(), 1
 
     def append(self, menu: Menu) -> bool:
         """Adds the operator, unless it cannot keep step with the others."""
         whole = {tensor.storage for tensor in menu.read_whole}
-        if self.menus and (menu.is_batched or _touches_state(menu, self.live) or not whole.isdisjoint(self.writer)):
+        if self.arrivals and (menu.is_batched or _touches_state(menu, self.live) or whole & self.arrivals.keys()):
             return False
         clock = self._clock(menu)
         if clock is None:
             return False
         for tensor in menu.streamed:
             self.readers.setdefault(tensor.storage, []).append((len(self.menus), tensor))
-            if tensor.storage in self.writer:
-                source = self.clocks[self.writer[tensor.storage]]
+            if source := self.arrivals.get(tensor.storage):
                 behind = (clock.delay - source.delay) // source.period + menu.rows.axis.pad
                 self.slots[tensor.storage] = min(max(self.slots[tensor.storage], behind + 1), tensor.height)
         result = menu.op.output
         self.writer[result], self.slots[result] = len(self.menus), 1
-        self.clock_by_height[result.height] = clock
+        self.arrivals[result] = self.clock_by_height[result.height] = clock
         self.read_whole |= whole
         self.menus.append(menu)
         self.clocks.append(clock)
         return True
 
     def _clock(self, menu: Menu) -> Clock | None:
-        inner = [tensor for tensor in menu.streamed if tensor.storage in self.writer]
+        inner = [tensor for tensor in menu.streamed if tensor.storage in self.arrivals]
         if any(tensor.height != tensor.storage.height for tensor in inner):
             return None
-        sources = [self.clocks[self.writer[tensor.storage]] for tensor in inner]
+        sources = [self.arrivals[tensor.storage] for tensor in inner]
         if not sources:  # it could run at any pace, so it takes that of the tensors that it may meet later
             height = menu.streamed[0].height
             if not self.menus:
@@ -205,6 +226,8 @@ class _Pipeline:
     def span(self) -> Span:
         live, end = self.live, self.first + len(self.menus)
         results, rings, handed = [], {}, [0] * len(self.menus)
+        if live.streamed and live.streamed in self.arrivals:
+            rings[live.streamed] = self.slots[live.streamed]
         for tensor, position in self.writer.items():
             if not live.is_placed(tensor):
                 continue
@@ -223,7 +246,7 @@ class _Pipeline:
         overlap, tensor_bytes = _best_overlap(self.first, results, overlaps, live)
         kept = [slots * tensor.row_bytes for tensor, slots in rings.items()] + [m.rows.carry for m in self.menus]
         kept_bytes = sum(round_up(size, live.alignment) for size in kept)
-        menus, clocks = tuple(self.menus), tuple(self.clocks if len(self.menus) > 1 else [Clock()])
+        menus, clocks = tuple(self.menus), tuple(self.clocks if len(self.menus) > 1 or rings else [Clock()])
         return Span(self.first, menus, clocks, tuple(results), rings, tuple(handed), overlap, tensor_bytes, kept_bytes)
 
     def _is_handed_on(self, tensor: Tensor) -> bool:
