@@ -17,6 +17,8 @@ class Liveness:
             self.born.update(dict.fromkeys(self.writes(op), time))
             self.dies.update(dict.fromkeys(self.reads(op) + self.writes(op), time))
         self.dies.update({t.storage: len(graph.ops) for t in graph.outputs if self.is_placed(t)})
+        readers = [time for time, op in enumerate(graph.ops) if any(t.storage is streamed for t in op.inputs)]
+        self.streamed_until = max(readers, default=-1)
         change = [0] * (len(graph.ops) + 2)
         for tensor, born in self.born.items():
             change[born + 1] += self.size(tensor)

@@ -86,6 +86,7 @@ class _Edge:
     ladders: list[tuple[_Ladder, int]]  # for each layer, with the RAM that is taken beside its scratch
     least_ram: int
     switching: int
+    least_cost: float
 
     def cost(self, limit: float) -> float:
         rungs = (ladder.costs[bisect_right(ladder.scratch, limit - taken) - 1] for ladder, taken in self.ladders)
@@ -110,11 +111,13 @@ class Search:
 
         ladders: dict[Menu, _Ladder] = {menu: _Ladder([priced(choice) for choice in menu.choices]) for menu in menus}
         self._edges = []
-        for span in spans:
+        for span in sorted(spans, key=lambda span: (span.end, -span.first)):  # short ones first: they rule out the long
             fixed = span.tensor_bytes + span.kept_bytes
             layers = [(ladders[menu], fixed + span.passing_bytes(i)) for i, menu in enumerate(span.menus)]
             least_ram = max(taken + ladder.scratch[0] for ladder, taken in layers)
-            self._edges.append(_Edge(span, layers, least_ram, _switching_cycles(span)))
+            switching = _switching_cycles(span)
+            least_cost = switching + sum(ladder.costs[-1] for ladder, _ in layers)
+            self._edges.append(_Edge(span, layers, least_ram, switching, least_cost))
         self._length = max(span.end for span in spans)
         peak = self._lowest_peak()
         self.least_ram, self.bottleneck = peak.least_ram, peak.span
@@ -135,7 +138,7 @@ class Search:
         costs = [0.0] + [math.inf] * self._length
         arrivals: dict[int, _Edge] = {}
         for edge in self._edges:
-            if edge.least_ram <= limit and costs[edge.span.first] < math.inf:
+            if edge.least_ram <= limit and costs[edge.span.first] + edge.least_cost < costs[edge.span.end]:
                 cost = costs[edge.span.first] + edge.cost(limit)
                 if cost < costs[edge.span.end]:
                     costs[edge.span.end], arrivals[edge.span.end] = cost, edge

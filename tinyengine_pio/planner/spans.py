@@ -95,9 +95,7 @@ def all_spans(choices: Sequence[Sequence[Choice]], live: Liveness) -> list[Span]
         spans += _row_spans(first, menus[first : first + MAX_FUSED], live)
     if not live.streamed:
         return spans
-    last_read = max(
-        time for time, op in enumerate(live.graph.ops) if any(t.storage is live.streamed for t in op.inputs)
-    )
+    last_read = live.streamed_until
     opening = [span for span in spans if span.first == 0 and span.end > last_read and live.streamed in span.rings]
     if not opening:
         reached = max((span.end for span in spans if span.first == 0 and live.streamed in span.rings), default=0)
@@ -159,9 +157,23 @@ def _row_spans(first: int, menus: Sequence[Menu | None], live: Liveness) -> Iter
     for menu in menus:
         if not (menu and pipeline.append(menu)):
             return
-        yield pipeline.span()
+        span = pipeline.span()
+        if _is_better_split(span, live):
+            return
+        yield span
         if menu.rows.carry or menu.is_batched or _touches_state(menu, live):
             return
+
+
+def _is_better_split(span: Span, live: Liveness) -> bool:
+    """Whether, at some point in it, whole tensors take less than the rolling buffers on either side."""
+    rings = [span.rings.get(menu.op.output, 0) * menu.op.output.row_bytes for menu in span.menus]
+    before, total = 0, sum(rings)
+    for cut, ring in enumerate(rings, span.first + 1):
+        if live.streamed_until < cut and live.bytes_before[cut] < min(before, total - before - ring):
+            return True
+        before += ring
+    return False
 
 
 def _touches_state(menu: Menu, live: Liveness) -> bool:

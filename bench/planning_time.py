@@ -1,0 +1,59 @@
+"""Prints how the time to plan grows with a network's depth: `python bench/planning_time.py`."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tinyengine_pio.config.options import ModelOptions
+from tinyengine_pio.ir.graph import Axis, Graph, Op, Quantization, Tensor, Window
+from tinyengine_pio.kernels import registry
+from tinyengine_pio.planner.budget import fit
+from tinyengine_pio.planner.checker import check
+from tinyengine_pio.planner.model import ModelPlanner
+from tinyengine_pio.targets import TARGETS
+
+TARGET = TARGETS["cortex-m4"]
+SIDE, NARROW, WIDE = 24, 8, 32
+RANDOM = np.random.default_rng(0)
+
+
+def tensor(shape: tuple[int, ...], scale: float = 0.05) -> Tensor:
+    return Tensor("t", shape, np.dtype(np.int8), Quantization((scale,), (0,)))
+
+
+def inverted_residuals(blocks: int) -> Graph:
+    """Four operators a block, all of which can be fused: the planner's worst case."""
+    ops: list[Op] = []
+
+    def layer(kind: str, source: Tensor, shape: tuple[int, ...], channels: int) -> Tensor:
+        weights = replace(tensor(shape, 0.002), data=RANDOM.integers(-127, 128, shape, np.int8))
+        axis, result = Axis(shape[1], pad=shape[1] // 2), tensor((1, SIDE, SIDE, channels))
+        ops.append(Op(kind, (source, weights), (result,), len(ops), {"padding": "SAME"}, window=Window(axis, axis)))
+        return result
+
+    x = image = tensor((1, SIDE, SIDE, NARROW))
+    for _ in range(blocks):
+        y = layer("DEPTHWISE_CONV_2D", layer("CONV_2D", x, (WIDE, 1, 1, NARROW), WIDE), (1, 3, 3, WIDE), WIDE)
+        ops.append(
+            Op("ADD", (x, layer("CONV_2D", y, (NARROW, 1, 1, WIDE), NARROW)), (tensor(x.shape, 0.07),), len(ops))
+        )
+        x = ops[-1].output
+    return Graph(tuple(ops), (image,), (x,))
+
+
+def seconds_to_plan(graph: Graph) -> float:
+    candidates = [registry.offer(op, TARGET, "native").candidates for op in graph.ops]
+    start = time.process_time()
+    planner = ModelPlanner(graph, candidates, TARGET, ModelOptions(Path("deep.tflite"), "deep", optimize="ram"))
+    check(planner.plan(fit([planner], None, None).routes[0]))
+    return time.process_time() - start
+
+
+if __name__ == "__main__":
+    for blocks in (3, 5, 15):
+        shallow, deep = (seconds_to_plan(inverted_residuals(count)) for count in (blocks, 10 * blocks))
+        print(
+            f"{4 * blocks} operators: {shallow:.2f} s; {40 * blocks}: {deep:.2f} s, {deep / shallow:.1f} times as long"
+        )

@@ -1,0 +1,102 @@
+"""Every goal gives exact outputs in exactly the reported bytes, and improves what it names."""
+
+import pytest
+
+from support.firmware import assert_exact
+from support.models import Builder
+from support.networks import random_graph
+from support.toolchain import generate
+
+GOALS = ("balanced", "speed", "ram", "flash")
+
+
+def mobile_net(seed, side=24):
+    """Tall enough, and with blocks wide enough, that fusing pays."""
+    b = Builder(seed)
+    x = b.conv(b.input((1, side + seed % 2, side - 3, 3)), 8, kernel=3, activation="RELU6")
+    for stride in (1, 2, 1):
+        wide = b.depthwise(b.conv(x, 32, activation="RELU6"), stride=stride, activation="RELU6")
+        x = b.add(x, b.conv(wide, 8)) if stride == 1 else b.conv(wide, 8)
+    return b.build(b.dense(b.mean(x), 5))
+
+
+def stages(model):
+    """The operators of each stage."""
+    grouped = {}
+    for layer in model["layers"]:
+        grouped.setdefault(layer["stage"], []).append(layer["op"])
+    return list(grouped.values())
+
+
+@pytest.mark.parametrize("goal", GOALS[1:])  # the default has tests of its own
+@pytest.mark.parametrize("cpu", ["host", "cortex-m4"])
+def test_random_graphs(cpu, goal):
+    first = 5000 + 100 * GOALS.index(goal) + 50 * (cpu == "host")
+    models = {f"seed {seed}": random_graph(seed, steps=12) for seed in range(first, first + 10)}
+    assert_exact(models | {"mobile": mobile_net(first)}, cpu, [f"optimize={goal}"])
+
+
+def test_each_goal_is_best_at_its_own_measure(tmp_path):
+    reports = {
+        goal: generate(tmp_path / goal, {"net": mobile_net(0)}, "cortex-m4", [f"optimize={goal}"])["models"][0]
+        for goal in GOALS
+    }
+    for goal, measure in {"speed": "cycles", "ram": "arena_bytes", "flash": "flash_bytes"}.items():
+        assert reports[goal][measure] == min(report[measure] for report in reports.values())
+    assert reports["balanced"]["cycles"] <= 1.04 * reports["speed"]["cycles"]
+    assert reports["ram"]["arena_bytes"] < reports["speed"]["arena_bytes"] / 3
+
+
+def through_everything():
+    b = Builder(1)
+    x = b.conv(b.input((1, 41, 23, 1)), 16, kernel=3, activation="RELU")
+    x = b.max_pool(b.pad(x, [(0, 0), (1, 2), (1, 0), (0, 4)]), kernel=3, stride=1)
+    x = b.mul(x, b.random_constant((20,)))
+    x = b.add(x, b.depthwise(x, kernel=5))
+    x = b.quantize(x, scale=1.3 * x.scale)
+    return b.build(b.mean(b.average_pool(x, kernel=2, stride=1)))
+
+
+@pytest.mark.parametrize("cpu", ["host", "cortex-m4"])
+def test_fusion_passes_through_every_kind_of_layer(cpu):
+    (model,) = assert_exact({"all": through_everything()}, cpu, ["optimize=ram"])["models"]
+    kinds = ["CONV_2D", "PAD", "MAX_POOL_2D", "MUL", "DEPTHWISE_CONV_2D", "ADD", "QUANTIZE", "AVERAGE_POOL_2D", "MEAN"]
+    assert stages(model) == [kinds]
+
+
+def branches():
+    """A strided shortcut, a second output, and a tensor that is read again at the very end."""
+    b = Builder(2)
+    early = b.conv(b.input((1, 30, 12, 2)), 2, kernel=3)
+    wide = b.conv(early, 24, kernel=3, activation="RELU")
+    main = b.conv(b.depthwise(wide, stride=2), 24)
+    joined = b.add(main, b.conv(wide, 24, stride=2))
+    side = b.conv(joined, 1)
+    return b.build(side, b.add(early, b.resize(b.conv(joined, 2), (30, 12))))
+
+
+@pytest.mark.parametrize("cpu", ["host", "cortex-m4"])
+def test_branches_and_late_readers_are_fused(cpu):
+    (model,) = assert_exact({"branches": branches()}, cpu, ["optimize=ram"])["models"]
+    assert max(map(len, stages(model))) >= 6
+    assert model["arena_bytes"] < 30 * 12 * 24
+
+
+@pytest.mark.parametrize("cpu", ["host", "cortex-m0plus", "cortex-m4"])
+def test_input_by_rows(cpu):
+    models = {"mobile": mobile_net(1), "all": through_everything(), "branches": branches()}
+    assert_exact(models, cpu, ["input=rows", "optimize=ram"])
+
+
+def test_input_by_rows_is_never_held_whole():
+    b = Builder(3)
+    flat = b.input((1, 200 * 16 * 4))
+    model = b.build(b.mean(b.conv(b.reshape(flat, (1, 200, 16, 4)), 4, kernel=3, stride=2, padding="VALID")))
+    assert assert_exact({"tall": model}, "cortex-m4", ["input=rows"])["arena_bytes"] < 1500
+
+
+def test_input_by_rows_names_the_operator_that_cannot(tmp_path):
+    b = Builder()
+    model = b.build(b.transpose(b.input((1, 6, 5, 2)), (0, 2, 1, 3), name="turned"))
+    with pytest.raises(pytest.fail.Exception, match=r"input=rows .*TRANSPOSE, 'turned'"):
+        generate(tmp_path, {"model": model}, "host", ["input=rows"])
