@@ -13,7 +13,7 @@ UNARY = {
     "RELU6": (LITERT, LITERT, MICRO),  # TFLite Micro ignores the output's scale
     **dict.fromkeys(("RELU_N1_TO_1", "RELU_0_TO_1"), (LITERT, None, LITERT)),
     **dict.fromkeys(("HARD_SWISH", "ELU"), (MICRO, None, MICRO)),
-    "GELU": (LITERT, LITERT, LITERT),
+    "GELU": (LITERT, None, LITERT),
     **dict.fromkeys(("NEG", "EXP", "LOG"), (LITERT, LITERT, MICRO)),
     "SQRT": (LITERT, None, MICRO),
     **dict.fromkeys(("SQUARE", "SIN", "COS", "FLOOR", "CEIL", "ROUND"), (None, None, MICRO)),
@@ -64,8 +64,6 @@ def unary(seeds=3):
         for seed in range(seeds if kind in OPTIONS or dtype == "int8" else 1)
         if oracle
     }
-    # One knot of this table hangs on the last bit of erfcf, which differs between C libraries.
-    del models["GELU int16 0"]
     for kind in ("LOGISTIC", "TANH"):
         for label, scale in {"q12": 2**-12, "q11": 2**-11, "wrapping": 16.9}.items():
             models[f"{kind} int16 {label}"] = unary_case(kind, "int16", MICRO, scale=scale)
