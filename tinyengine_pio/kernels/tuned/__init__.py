@@ -1,21 +1,22 @@
-"""Kernels whose hot loops are assembly, generated for each layer's own shapes.
+"""Kernels whose hot loops are assembly, generated for each layer's own shapes or, for little flash, shared by all.
 
 Their rules add to those of the portable kernels, which have accepted the operator already.
 """
 
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from tinyengine_pio.ir.fixed_point import rescales_in_double
 from tinyengine_pio.ir.graph import Op
-from tinyengine_pio.kernels.candidate import Kernel
+from tinyengine_pio.kernels.candidate import Candidate, Kernel
 from tinyengine_pio.kernels.tuned import add, convolution, depthwise
+from tinyengine_pio.kernels.tuned.dsp import compact_depthwise, compact_product, shared_dense
 from tinyengine_pio.kernels.tuned.dsp import depthwise as dsp_depthwise
 from tinyengine_pio.kernels.tuned.dsp import products as dsp_products
-from tinyengine_pio.kernels.tuned.dsp import shared_dense
 from tinyengine_pio.kernels.tuned.linear import linear_of
-from tinyengine_pio.targets import Isa
+from tinyengine_pio.targets import Isa, Target
 
 
 def int8_throughout(op: Op) -> str | None:
@@ -73,16 +74,26 @@ def same_shapes(op: Op) -> str | None:
     return None if all(tensor.size == op.output.size for tensor in op.inputs) else "it broadcasts"
 
 
+def _dsp_depthwise(op: Op, target: Target) -> Iterator[Candidate]:
+    yield from depthwise.offer(dsp_depthwise.sliders, op, target)
+    yield from compact_depthwise.offer(op)
+
+
+def _dsp_products(op: Op, target: Target) -> Iterator[Candidate]:
+    yield from convolution.offer(dsp_products.FAMILY, op, target)
+    yield from convolution.offer(replace(dsp_products.FAMILY, products=compact_product.products), op, target)
+
+
 LINEAR = (quantized_activations, symmetric_constant_weights, fixed_point_scales, sums_fit)
 DSP = (Isa.DSP, Isa.HELIUM)
 
 KERNELS = (
-    Kernel("depthwise_dsp", ("DEPTHWISE_CONV_2D",), LINEAR, partial(depthwise.offer, dsp_depthwise.sliders), DSP),
+    Kernel("depthwise_dsp", ("DEPTHWISE_CONV_2D",), LINEAR, _dsp_depthwise, DSP),
     Kernel(
         "product_dsp",
         ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"),
         (*LINEAR, one_group, own_weights),
-        partial(convolution.offer, dsp_products.FAMILY),
+        _dsp_products,
         DSP,
     ),
     Kernel(
