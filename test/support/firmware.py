@@ -8,6 +8,7 @@ went wrong. A model is called by its label, made into a lower-case C identifier 
 Each model runs its records in order, is reset, and runs the first two again; the arena is poisoned before each. On
 "host" it runs under AddressSanitizer and UBSan. On the other `CPUS` it runs in QEMU, between guard bytes, with its
 stack measured. Warnings are errors. Integers must be equal; floats may differ by `tolerance` times the largest value.
+With `input=rows` a record is pushed row by row, and the reset comes in the middle of a frame.
 """
 
 import re
@@ -29,6 +30,7 @@ __all__ = ["CPUS", "Case", "assert_exact", "c_name"]
 
 MAX_STACK = 512
 OUTCOME = struct.Struct("<iII")  # as in harness.h
+WRONG_ROWS_LEFT = 1  # as in cases.c
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def assert_exact(models, cpu, options=(), *, oracle="tflite-micro", cflags=(), t
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(folder or temporary)
         report = generate(folder, {c_name(label): case.model for label, case in cases.items()}, cpu, options)
-        (folder / "cases.h").write_text(f"static const test_case cases[] = {{\n{''.join(map(_c_case, scripts))}}};\n")
+        (folder / "cases.h").write_text(_c_cases(scripts, report))
         arrays = [array for script in scripts for record in script.inputs for array in record]
         (folder / "inputs.bin").write_bytes(b"".join(array.tobytes() for array in arrays))
         (folder / "outputs.bin").write_bytes(b"")
@@ -98,9 +100,22 @@ def _script(label, case, options, oracle):
     return _Script(label, inputs + inputs[:2], outputs + outputs[:2], len(inputs), "keep_inputs=true" in options)
 
 
-def _c_case(script):
+def _c_cases(scripts, report):
+    by_rows = [model["name"] for model in report["models"] if "last_push_cycles" in model]
+    rows = "".join(f"char {name}_row[TE_{name.upper()}_ROW_BYTES]; " for name in by_rows)
+    cases = "".join(_c_case(script, c_name(script.label) in by_rows) for script in scripts)
+    return (
+        f"#define LONGEST_ROW sizeof(union {{ char none; {rows}}})\nstatic const test_case cases[] = {{\n{cases}}};\n"
+    )
+
+
+def _c_case(script, by_rows):
     name = c_name(script.label)
-    fields = [f"te_{name}_{function}" for function in ("invoke", "reset", "input", "output")]
+    if by_rows:
+        fields = ["NULL", "NULL", f"te_{name}_push_row", f"te_{name}_rows_left", f"TE_{name.upper()}_INPUT_ROWS"]
+    else:
+        fields = [f"te_{name}_invoke", f"te_{name}_input", "NULL", "NULL", 0]
+    fields += [f"te_{name}_reset", f"te_{name}_output"]
     fields += [f"(uint8_t *)te_{name}_arena", f"TE_{name.upper()}_ARENA_BYTES"]
     fields += [len(script.inputs), script.reset_at, int(script.keeps_inputs)]
     for record in (script.inputs[0], script.outputs[0]):
@@ -128,7 +143,7 @@ def _failures(scripts, produced, crash, tolerance):
 def _problems(chunk, expected, tolerance):
     status, stack_bytes, stray_bytes = OUTCOME.unpack_from(chunk)
     if status:
-        yield f"invoke returned {status}"
+        yield "rows_left is wrong" if status == WRONG_ROWS_LEFT else f"invoke returned {status}"
     if stray_bytes:
         yield f"{stray_bytes} bytes were written outside the arena"
     offset = OUTCOME.size

@@ -12,6 +12,10 @@ def summary_lines(report: Mapping[str, Any], target: Target, clock_hz: int | Non
         if target.isa is not Isa.PORTABLE:
             figures.append(_estimate(model["cycles"], target, clock_hz))
         yield f"tinyengine: {model['name']}: {', '.join(figures)}"
+        if "last_push_cycles" in model and target.isa is not Isa.PORTABLE:
+            slowest, last = (_estimate(model[f"{push}_push_cycles"], target, clock_hz) for push in ("slowest", "last"))
+            yield f"tinyengine: {model['name']}: slowest push before the last: {slowest}"
+            yield f"tinyengine: {model['name']}: last push: {last}"
         yield from (f"tinyengine: {model['name']}: note: {note}" for note in model["notes"])
     yield from (f"tinyengine: note: {note}" for note in report["notes"])
 

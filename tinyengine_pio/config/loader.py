@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from tinyengine_pio.config.conflicts import refuse_conflicts
 from tinyengine_pio.config.keys import BUILD_KEYS, MODEL_KEYS
 from tinyengine_pio.config.options import BuildOptions, ModelOptions
 from tinyengine_pio.config.sources import Assignment, KeyPath, read_file, read_settings
@@ -21,6 +22,7 @@ def load_options(models: Sequence[Path], config: Path | None, settings: Sequence
         _check_applies(assignment, [path.stem for path in models])
     model_options = tuple(_model_options(path, assignments) for path in models)
     _check_distinct(model_options)
+    refuse_conflicts(model_options)
     shared = _nested((each.path, each.value) for each in assignments if each.path[0] in BUILD_KEYS)
     return BuildOptions(model_options, files=(config,) if config else (), **shared)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tinyengine_pio.emitter.c_text import comment, shape_text
 from tinyengine_pio.emitter.constants import Constants
+from tinyengine_pio.emitter.pushes import pushed_ticks
 from tinyengine_pio.emitter.site import LayerSite
 from tinyengine_pio.emitter.state import State
 from tinyengine_pio.emitter.templates import render
@@ -44,8 +45,9 @@ def model_source(name: str, plan: Plan) -> ModelSource:
     functions, stages = [], []
     for stage in plan.stages:
         own = [_function(layer, stage, plan, state.offsets, constants) for layer in stage.layers]
-        turns = [_turn(function, layer, stage.ticks) for function, layer in zip(own, stage.layers, strict=True)]
-        stages.append({"moves": stage.moves, "ticks": stage.ticks, "turns": turns, "by_rows": own[0].by_rows})
+        ticks = pushed_ticks(plan) if plan.is_fed_by_rows and stage is plan.stages[0] else stage.ticks
+        turns = [_turn(function, layer, ticks) for function, layer in zip(own, stage.layers, strict=True)]
+        stages.append({"moves": stage.moves, "ticks": ticks, "turns": turns, "by_rows": own[0].by_rows})
         functions += own
     text = render(
         "model.c.j2", name=name, plan=plan, units=_units(plan), state=state, functions=functions, stages=stages
@@ -60,7 +62,7 @@ def _units(plan: Plan) -> list[str]:
         units.add(WINDOW)
     if any(stage.moves for stage in plan.stages):
         units.add(MOVE)
-    return sorted({unit.name for unit in units})
+    return sorted({unit.name for unit in units} | ({"row"} if plan.is_fed_by_rows else set()))
 
 
 def _function(layer: Layer, stage: Stage, plan: Plan, state: dict[Tensor, int], constants: Constants) -> LayerFunction:

@@ -7,6 +7,7 @@ from typing import Any
 from tinyengine_pio.bundle import VERSION
 from tinyengine_pio.config.options import ModelOptions
 from tinyengine_pio.emitter.notes import model_notes
+from tinyengine_pio.emitter.pushes import push_cycles
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.ir.work import macs
 from tinyengine_pio.planner.budget import STACK_BYTES
@@ -65,6 +66,14 @@ def _model_report(model: CompiledModel) -> dict[str, Any]:
         "ram_bytes": plan.arena_bytes + plan.state_bytes + STACK_BYTES,
         "flash_bytes": total_flash(choices, [plan.graph]),
         "cycles": plan.cycles,
+        **_push_report(plan),
         "notes": model_notes(plan, model.slow_paths),
         "layers": layers,
     }
+
+
+def _push_report(plan: Plan) -> dict[str, int]:
+    if not plan.is_fed_by_rows:
+        return {}
+    *earlier, last = push_cycles(plan)
+    return {"slowest_push_cycles": max(earlier, default=last), "last_push_cycles": last}

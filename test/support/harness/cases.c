@@ -4,9 +4,12 @@
 #include "harness.h"
 
 typedef struct {
-    int (*invoke)(void);
-    void (*reset)(void);
+    int (*invoke)(void); /* a model has these two, or the next two */
     void *(*input)(int);
+    int (*push_row)(const void *);
+    int (*rows_left)(void);
+    int rows;
+    void (*reset)(void);
     const void *(*output)(int);
     uint8_t *arena;
     uint32_t arena_bytes;
@@ -15,6 +18,8 @@ typedef struct {
 } test_case;
 
 #include "cases.h"
+
+enum { WRONG_ROWS_LEFT = 1 }; /* as in firmware.py */
 
 /* Different every time, so that no result can depend on what the arena held. */
 static void poison(uint8_t *arena, uint32_t bytes)
@@ -26,11 +31,41 @@ static void poison(uint8_t *arena, uint32_t bytes)
     }
 }
 
+static outcome invoke(const test_case *model)
+{
+    for (int i = 0; model->input_bytes[i]; i++) read_input(model->input(i), model->input_bytes[i]);
+    return invoke_watched(model->invoke, model->arena, model->arena_bytes);
+}
+
+static uint32_t camera[LONGEST_ROW / 4 + 2];
+static uint8_t *row;
+static int (*push_row)(const void *);
+
+static int push(void) { return push_row(row); }
+
+/* Rows take every alignment in turn, and are spoilt once they have been pushed. */
+static outcome push_frame(const test_case *model)
+{
+    const uint32_t row_bytes = model->input_bytes[0] / (uint32_t)model->rows;
+    outcome worst = {0, 0, 0};
+    push_row = model->push_row;
+    for (int y = 0; y < model->rows; y++) {
+        row = (uint8_t *)camera + y % 5 % 4;
+        read_input(row, row_bytes);
+        const outcome result = invoke_watched(push, model->arena, model->arena_bytes);
+        poison(row, row_bytes);
+        if (!worst.status) worst.status = result.status;
+        if (!worst.status && model->rows_left() != model->rows - 1 - y) worst.status = WRONG_ROWS_LEFT;
+        if (result.stack_bytes > worst.stack_bytes) worst.stack_bytes = result.stack_bytes;
+        worst.stray_bytes += result.stray_bytes;
+    }
+    return worst;
+}
+
 static void run_record(const test_case *model)
 {
     poison(model->arena, model->arena_bytes);
-    for (int i = 0; model->input_bytes[i]; i++) read_input(model->input(i), model->input_bytes[i]);
-    outcome result = invoke_watched(model->invoke, model->arena, model->arena_bytes);
+    outcome result = model->rows ? push_frame(model) : invoke(model);
     write_output(&result, sizeof result);
     for (int i = 0; model->output_bytes[i]; i++) write_output(model->output(i), model->output_bytes[i]);
     for (int i = 0; model->keeps_inputs && model->input_bytes[i]; i++)
@@ -41,7 +76,10 @@ void run_cases(void)
 {
     for (const test_case *model = cases; model < cases + sizeof cases / sizeof *cases; model++)
         for (int record = 0; record < model->records; record++) {
-            if (record == model->reset_at) model->reset();
+            if (record == model->reset_at) {
+                if (model->rows) model->push_row(camera); /* a frame to abandon */
+                model->reset();
+            }
             run_record(model);
         }
 }

@@ -1,0 +1,23 @@
+"""How the work of a model that is fed by rows falls on its pushes."""
+
+from tinyengine_pio.planner.plan import Plan
+
+COPY_CYCLES_PER_BYTE = 1  # of an aligned row
+
+
+def pushed_ticks(plan: Plan) -> range:
+    """The first stage's ticks, widened so that every row has one."""
+    ticks = plan.stages[0].ticks
+    return range(min(ticks.start, 0), max(ticks.stop, plan.graph.inputs[0].height))
+
+
+def push_cycles(plan: Plan) -> list[int]:
+    """An estimate for each push of a frame."""
+    image, first = plan.graph.inputs[0], plan.stages[0]
+    cycles = [float(COPY_CYCLES_PER_BYTE * image.row_bytes)] * image.height
+    for layer in first.layers:
+        for row in range(layer.choice.calls):
+            tick = layer.clock.delay + row * layer.clock.period
+            cycles[min(max(tick, 0), image.height - 1)] += layer.choice.cycles / layer.choice.calls
+    cycles[-1] += plan.cycles - first.cycles
+    return [round(count) for count in cycles]
