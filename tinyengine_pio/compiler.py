@@ -7,16 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from tinyengine_pio.config.options import BuildOptions, ModelOptions
-from tinyengine_pio.emitter.model_header import model_header
-from tinyengine_pio.emitter.model_source import model_source
-from tinyengine_pio.emitter.report import CompiledModel, build_report
-from tinyengine_pio.emitter.runtime_files import runtime_files
-from tinyengine_pio.emitter.templates import render
+from tinyengine_pio.emitter.compiled import CompiledModel
+from tinyengine_pio.emitter.report import build_report
+from tinyengine_pio.emitter.sources import source_files
 from tinyengine_pio.errors import Refusal
 from tinyengine_pio.frontend import read_model
 from tinyengine_pio.ir.graph import Graph, Op
 from tinyengine_pio.kernels import registry
 from tinyengine_pio.kernels.refusals import refuse_unsupported
+from tinyengine_pio.passes.channels import prune_channels
 from tinyengine_pio.passes.custom_ops import bind_custom_ops
 from tinyengine_pio.passes.dilation import fold_dilation
 from tinyengine_pio.passes.edges import copy_borrowed_outputs, shape_input_as_image, use_int8_edges
@@ -61,7 +60,7 @@ def compile_models(options: BuildOptions, target: Target, board: Board) -> Build
         plan = model.planner.plan(route)
         check(plan)
         models.append(CompiledModel(model.options, model.sha256, plan, model.slow_paths))
-    files = _sources(models)
+    files = source_files(models)
     report = build_report(models, fitted.notes)
     report["files"] = sorted([*files, "report.json"])
     return Build({**files, "report.json": json.dumps(report, indent=1) + "\n"}, report)
@@ -84,7 +83,7 @@ def _optimised(graph: Graph, options: ModelOptions) -> Graph:
     if options.io == "int8":
         graph = use_int8_edges(graph)
     if options.backend != "reference":
-        graph = mark_shared_weights(merge_tables(fold_padding(fold_dilation(graph))))
+        graph = mark_shared_weights(prune_channels(merge_tables(fold_padding(fold_dilation(graph)))))
     if options.input == "rows":
         graph = shape_input_as_image(graph)
     graph = copy_borrowed_outputs(use_views(graph))
@@ -108,17 +107,3 @@ def _limit(key: str, option: int | None, board: int | None, reserve: int) -> Lim
         reserve = min(reserve, board // 4)
         return Limit(board - reserve, f"the board has {board:,}, of which {reserve:,} are left to the firmware")
     return None
-
-
-def _sources(models: list[CompiledModel]) -> dict[str, str]:
-    files = {"tinyengine_models.h": render("models.h.j2", names=[model.options.name for model in models])}
-    routines = {}
-    for model in models:
-        name = model.options.name
-        source = model_source(name, model.plan)
-        files[f"te_{name}.h"] = model_header(name, model.sha256, model.plan, source.prototypes)
-        files[f"te_{name}.c"] = source.text
-        routines.update(source.routines)
-    if routines:
-        files["tinyengine_kernels.S"] = render("kernels.S.j2", routines=routines, target=models[0].plan.target)
-    return files | runtime_files(['#include "tinyengine.h"', *files.values()])

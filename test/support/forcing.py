@@ -102,12 +102,16 @@ def _assert_runs(cases, cpu):
         print(label, {f"output {i}": run.candidate.name for i, run in enumerate(runs)})  # shown on failure
     with (
         mock.patch.object(registry, "offer", lambda op, *_: registry.Offer((forced[op.output.name],), None)),
-        mock.patch.object(compiler, "merge_tables", lambda graph: graph),  # it would replace the operator under test
+        mock.patch.multiple(compiler, merge_tables=_unchanged, prune_channels=_unchanged),  # they would replace it
     ):
         report = assert_exact(models, cpu)
     ran = {layer["name"]: layer["kernel"] for model in report["models"] for layer in model["layers"]}
     assert ran == {name: candidate.name for name, candidate in forced.items()}
     return {model["name"]: model for model in report["models"]}
+
+
+def _unchanged(graph):
+    return graph
 
 
 def _repeated(data, names):

@@ -2,11 +2,15 @@
 
 static void pad_column(const tinyengine_product *layer, uint8_t *column)
 {
-    int16_t *to = (int16_t *)(void *)column;
-    const int16_t *end = (const int16_t *)(void *)(column + layer->column_bytes);
-    const int16_t value = (int16_t)layer->pad_value;
-    do *to++ = value;
-    while (to != end);
+    const uint8_t *const end = column + layer->column_bytes;
+    const int16_t value = layer->pad_value;
+    if (layer->element_bytes == 1) {
+        do *column++ = (uint8_t)value;
+        while (column != end);
+    } else {
+        do *(int16_t *)(void *)column = value;
+        while ((column += 2) != end);
+    }
 }
 
 /* Gathers the windows of `pixels` outputs, from output x on. */

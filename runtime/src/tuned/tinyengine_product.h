@@ -17,7 +17,8 @@ typedef struct {
     int32_t taps, advance;   /* columns in a window, and between windows */
     int32_t input_bytes, output_bytes, column_bytes;
     int32_t strip_at;        /* in the scratch; `multiply` keeps weights below it */
-    int32_t pad_value;
+    int16_t pad_value;
+    int16_t element_bytes;   /* in the strip: 1 or 2 */
 } tinyengine_product;
 
 /* Computes one output row from a pointer for each vertical tap. */

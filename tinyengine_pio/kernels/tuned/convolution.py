@@ -120,6 +120,7 @@ def _gathered(op: Op, strip: Strip, gather: Program, product: Product, sweep: _S
             column_bytes=strip.column * strip.element_bytes,
             strip_at=product.staging_bytes,
             pad_value=op.inputs[0].zero_point,
+            element_bytes=strip.element_bytes,
         )
         if sweep.rows and sweep.rows.table:
             return f"tinyengine_product_row({params}, {site.rows()}, {site.output()}, {site.scratch});"

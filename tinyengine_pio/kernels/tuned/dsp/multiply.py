@@ -184,6 +184,8 @@ class _Generator:
         tile = self.tile
         words_at = BEHIND + 4 * tile.channels * is_first
         pixel_order = range(tile.pixels - 1, -1, -1)  # the first pixel last, since its load can advance the pointer
+        for channel, sums in enumerate(self.sums if is_first else ()):
+            block.load_into(sums[0], self.w, BEHIND + 4 * channel)
         for step in range(count):
             if not tile.narrow_input:
                 inputs = {p: block.load("ldr", self.x, BEHIND + p * tile.pitch + 4 * step) for p in pixel_order}
@@ -206,8 +208,6 @@ class _Generator:
             for half in (0, 1):
                 sums = self.sums[channel + half]
                 if half not in halves:
-                    if starts:
-                        block.load_into(sums[0], self.w, BEHIND + 4 * (channel + half))
                     rotation = () if half else ("ror #8",)
                     halves[half] = word if tile.lifted and not half else block.op("sxtb16", word, *rotation)
                 for pixel in batch:
@@ -218,14 +218,13 @@ class _Generator:
         words_at = BEHIND + 4 * tile.channels + 2 * tile.channels * tile.steps - self.w_moved
         sums = [[block.given(register) for register in registers] for registers in self.sums]
         out, zero_point = block.get(self.out), tile.requantizer.start(block)
-        for channel in range(min(tile.channels, tile.outputs)):
+        common = [block.load("ldr", "sp", slot.offset) for slot in self.common]
+        for channel in sorted(range(min(tile.channels, tile.outputs)), key=lambda c: c % 2 * bool(common)):
             lift, totals = LIFT * (tile.lifted and channel % 2 == 0), sums[channel]
             if lift:
                 totals = [block.op("sub", both, low) for both, low in zip(totals, sums[channel + 1], strict=True)]
-            if self.common:
-                words = [block.load("ldr", "sp", self.common[channel % 2 * WORDS + i].offset) for i in range(WORDS)]
-            else:
-                words = [block.load("ldr", self.w, words_at + 4 * (WORDS * channel + i)) for i in range(WORDS)]
+            own = [block.load("ldr", self.w, words_at + 4 * (WORDS * channel + i)) for i in range(WORDS * (not common))]
+            words = own or common[channel % 2 * WORDS :][:WORDS]
             for pixel, result in enumerate(tile.requantizer.apply(block, totals, lift, words, zero_point)):
                 tile.requantizer.store(block, result, out, self.size * (pixel * tile.outputs + channel))
         if tile.repeated:

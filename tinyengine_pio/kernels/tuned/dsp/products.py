@@ -24,6 +24,7 @@ FALLBACK_TILES = ((2, 2), (1, 2))  # for little RAM, few channels, or windows be
 STAGED_TILES = ((3, 2), (2, 4))
 FAST_CODE = timing.CODE_CACHE_BYTES - 64
 SMALL_CODE = 400
+LONG_STRIP = 2048  # widening a vector as it is read costs 3% of the time, which only this much RAM is worth
 
 
 def products(layer: Linear, strip: Strip, pixels: int, target: Target) -> Iterator[Product]:
@@ -45,7 +46,12 @@ def products(layer: Linear, strip: Strip, pixels: int, target: Target) -> Iterat
         variants = [tile, replace(tile, code_bytes=SMALL_CODE)]
         if (tile_pixels, channels) in STAGED_TILES and pixels >= 3 * tile_pixels and not tile.stays_cached:
             variants.append(replace(tile, staged=True))
-        if pixels == layer.size == 1 and strip.channels % 4 == 0 and strip.rows == strip.x.taps == 1:
+        if (
+            pixels == layer.size == 1
+            and strip.channels % 4 == 0
+            and strip.rows == strip.x.taps == 1
+            and strip.bytes(1) > LONG_STRIP
+        ):
             variants += [replace(variant, narrow_input=True) for variant in variants]
         yield from (_product(variant, packing) for variant in variants)
 

@@ -1,0 +1,1 @@
+"""Routines for cores with Helium, the M-profile vector extension."""

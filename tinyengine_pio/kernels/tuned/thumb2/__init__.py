@@ -1,0 +1,1 @@
+"""Routines for the Cortex-M3: Thumb-2 without the DSP extension."""

@@ -1,0 +1,5 @@
+from tinyengine_pio.ir.graph import Graph
+
+
+def prune_channels(graph: Graph) -> Graph:
+    return graph
