@@ -14,7 +14,7 @@ typedef void tinyengine_multiply_fn(const void *strip, const uint32_t *packed, v
 /* Writes one output row or column from the input lines under the filter. */
 typedef void tinyengine_depthwise_fn(const void *const *lines, const uint32_t *packed, void *out);
 
-/* `plane` is the slope of a, the slope of b, the constant, and the number of elements. */
-typedef void tinyengine_add_fn(const int8_t *a, const int8_t *b, int8_t *out, const int32_t *plane);
+/* `numbers` are the routine's own constants, and then the count of elements. */
+typedef void tinyengine_add_fn(const int8_t *a, const int8_t *b, int8_t *out, const int32_t *numbers);
 
 #endif

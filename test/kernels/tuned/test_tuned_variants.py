@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
+from cases import weighted
 from cases.table import builder, one_layer
 from support.firmware import Case, assert_exact
-from support.forcing import assert_candidates_exact
+from support.forcing import assert_candidates_exact, assert_candidates_exact_alone, one_of_each_kind
 from tinyengine_pio.kernels import registry
 
 INT16 = {"source": {"dtype": "int16"}}
@@ -65,3 +66,36 @@ def test_per_tensor_dense_multiplies_its_scales_in_double_precision(cpu):
     y = b.op("FULLY_CONNECTED", [x, weights, None], [b.tensor((1, 1), scale=0.9321869611740112, zero_point=0)])
     records = [[np.int8([[127, 127, 12, 0, 0, 0, 0, 0, last]])] for last in (41, 42, 43)]
     assert_exact({"dense": Case(b.build(y), records)}, cpu)
+
+
+def test_sums_that_tie():
+    """With scales in simple ratios, many sums land on a half, which rounds away from zero."""
+    models = {}
+    for a, b_scale, out in [(1, 1, 2), (1, 2, 4), (4, 3, 2), (1, 64, 128)]:
+        b = builder(label := f"{a} and {b_scale} to {out}")
+        x, y = (b.input((1, 8, 8, 16), scale=scale / 64) for scale in (a, b_scale))
+        models[label] = b.build(b.add(x, y, scale=out / 64, zero_point=5))
+    assert {run.label for run in assert_candidates_exact(models, "cortex-m4") if "add_dsp" in run.kind} == set(models)
+
+
+COLUMNS = {
+    "valid": ((1, 41, 1, 8), {"channels": 12, "kernel": (5, 1), "padding": "VALID"}),
+    "one channel": ((1, 50, 1, 1), {"channels": 6, "kernel": (9, 1), "stride": 2}),
+    "dilated": ((1, 23, 1, 3), {"channels": 2, "kernel": (3, 1), "dilation": 4}),
+}
+
+
+def test_a_single_column_is_convolved_as_a_row_and_in_place():
+    def select(label, candidates):
+        return one_of_each_kind(label, [c for c in candidates if not c.rows and "_small" not in c.name])
+
+    runs = assert_candidates_exact_alone(one_layer("conv", COLUMNS), "cortex-m4", select)
+    assert len({run.label for run in runs if run.bytes_saved}) == len(COLUMNS)
+
+
+def test_weights_with_a_zero_point():
+    models = weighted.layers("int8", weighted.FEW_WINDOWS, per_channel=False)
+    models = {label: model for label, model in models.items() if not label.endswith("no bias")}  # LiteRT needs one
+    report = assert_exact(weighted.edited(models, "uint8", weighted.legacy_uint8), "cortex-m4", oracle="litert")
+    tuned = {layer["op"] for model in report["models"] for layer in model["layers"] if "dsp" in layer["kernel"]}
+    assert tuned == {"CONV_2D", "DEPTHWISE_CONV_2D"}

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from tinyengine_pio.kernels.asm.function import Function, Program
 from tinyengine_pio.kernels.candidate import Candidate, Rows, Site
 from tinyengine_pio.kernels.portable.elementwise.binary import fit_plane
 from tinyengine_pio.kernels.portable.elementwise.forms import constants
-from tinyengine_pio.kernels.portable.elementwise.plane import Plane
 from tinyengine_pio.kernels.tuned.clamp import saturate
 from tinyengine_pio.kernels.tuned.convolution import PROTOTYPES
 from tinyengine_pio.targets import Target
@@ -47,23 +46,31 @@ def _routine(shift: int, low: int, high: int, unroll: int, dual_issue: bool) -> 
 
 def offer(op: Op, target: Target) -> Iterator[Candidate]:
     if plane := fit_plane(op):
-        yield _candidate(op, plane, target, None)
-        if all(tensor.height == op.output.height > 1 for tensor in op.inputs):
-            yield _candidate(op, plane, target, Rows(operands=(0, 1), in_place=True))
+        routine = partial(
+            _routine, plane.shift, *activation_range(op.activation, op.output), dual_issue=target.dual_issue
+        )
+        yield from candidates(op, "add_plane", routine, [*plane.slopes, plane.constant])
 
 
-def _candidate(op: Op, plane: Plane, target: Target, rows: Rows | None) -> Candidate:
-    calls = op.output.height if rows else 1
-    count = op.output.size // calls
-    unroll = next(unroll for unroll in UNROLLS if count % unroll == 0)
-    program = _routine(plane.shift, *activation_range(op.activation, op.output), unroll, target.dual_issue)
+def candidates(
+    op: Op, name: str, routine: Callable[[int], Program], numbers: Sequence[int], order: tuple[int, int] = (0, 1)
+) -> Iterator[Candidate]:
+    """Whole and by rows. `routine` is given the elements a trip; it is passed `numbers`, then the count of elements."""
 
-    def emit(site: Site) -> str:
-        numbers = site.array("plane", np.array([*plane.slopes, plane.constant, count], np.int32))
-        return f"{site.routine(program.routine)}({site.input(0)}, {site.input(1)}, {site.output()}, {numbers});"
+    def candidate(calls: int, rows: Rows | None) -> Candidate:
+        count = op.output.size // calls
+        unroll = next(unroll for unroll in UNROLLS if count % unroll == 0)
+        program, words = routine(unroll), np.array([*numbers, count]).astype(np.int32)
 
-    cycles = round(calls * program.cycles(trip=count // unroll))
-    lead = {} if rows else {0: 0, 1: 0}
-    return Candidate(
-        "add_plane", emit, cycles, 16, (PROTOTYPES,), (program.routine,), constants(op), 0, rows, lead=lead
-    )
+        def emit(site: Site) -> str:
+            operands = ", ".join(map(site.input, order))
+            return f"{site.routine(program.routine)}({operands}, {site.output()}, {site.array('numbers', words)});"
+
+        cycles, lead = round(calls * program.cycles(trip=count // unroll)), {} if rows else {0: 0, 1: 0}
+        return Candidate(
+            name, emit, cycles, words.nbytes, (PROTOTYPES,), (program.routine,), constants(op), 0, rows, lead=lead
+        )
+
+    yield candidate(1, None)
+    if all(tensor.height == op.output.height > 1 for tensor in op.inputs):
+        yield candidate(op.output.height, Rows(operands=(0, 1), in_place=True))

@@ -6,11 +6,13 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from tinyengine_pio.ir.graph import Axis, Op, Window
 from tinyengine_pio.kernels.asm.function import DoesNotFit, Program
 from tinyengine_pio.kernels.asm.timing import CODE_CACHE_BYTES
 from tinyengine_pio.kernels.candidate import Candidate, Rows, Site, Unit
-from tinyengine_pio.kernels.tuned.linear import linear_of
+from tinyengine_pio.kernels.tuned.linear import Linear, linear_of
 from tinyengine_pio.kernels.tuned.strip import Family, Product, Strip
 from tinyengine_pio.targets import Target
 
@@ -30,18 +32,32 @@ class _Sweep:
     outputs: int
     calls: int
     rows: Rows | None
+    x: Axis = Axis()
 
 
 def offer(family: Family, op: Op, target: Target) -> Iterator[Candidate]:
     layer = linear_of(op)
+    yield from _offer(family, op, layer, list(_sweeps(op, layer.weights.shape[3], layer.channels)), target)
+    if _is_one_column(op):  # its rows are single pixels, which fill no tile; but the same bytes are also one long row
+        turned = replace(op, window=Window(x=op.window.y))
+        sweep = _Sweep(op.inputs[0].shape[1], op.output.shape[1], 1, None, op.window.y)
+        yield from _offer(family, turned, replace(layer, weights=layer.weights.transpose(0, 2, 1, 3)), [sweep], target)
+
+
+def _is_one_column(op: Op) -> bool:
+    if op.kind == "FULLY_CONNECTED" or op.window.y == Axis() or op.window.x.taps > 1 or op.window.x.pad:
+        return False
+    return op.inputs[0].shape[0] == op.inputs[0].shape[2] == op.output.shape[2] == 1 < op.output.shape[1]
+
+
+def _offer(family: Family, op: Op, layer: Linear, sweeps: list[_Sweep], target: Target) -> Iterator[Candidate]:
     _, taps_y, taps_x, channels = layer.weights.shape
     strip = Strip(taps_y, channels, replace(op.window.x, taps=taps_x, pad=0), family.element_bytes, layer.size)
-    sweeps = list(_sweeps(op, channels, layer.channels))
     gather = family.gather(strip, target)
     for product in family.products(layer, strip, max(sweep.outputs for sweep in sweeps), target):
         with suppress(DoesNotFit):
             if product.reads_input:
-                yield from (_direct(op, product, sweep) for sweep in sweeps if not (sweep.rows and sweep.rows.table))
+                yield from (_direct(op, product, sweep) for sweep in sweeps if not sweep.rows)
                 continue
             for sweep in sweeps:
                 yield from (_gathered(op, strip, gather, product, sweep, b) for b in _blocks(product, strip, sweep))
@@ -57,7 +73,7 @@ def _sweeps(op: Op, channels: int, outputs: int) -> Iterator[_Sweep]:
             yield _Sweep(width, width, result.height, Rows(in_place=outputs <= channels))
     else:
         rows = Rows(op.window.y, table=True, pad_value=source.zero_point)
-        yield _Sweep(source.shape[2], result.shape[2], result.height, rows)
+        yield _Sweep(source.shape[2], result.shape[2], result.height, rows, op.window.x)
 
 
 def _blocks(product: Product, strip: Strip, sweep: _Sweep) -> list[int]:
@@ -96,7 +112,7 @@ def _gathered(op: Op, strip: Strip, gather: Program, product: Product, sweep: _S
     tail = product.single(rest) if rest else None
     programs = [gather, main, *([tail] if tail else [])]
     in_bytes, out_bytes = strip.channels * strip.input_bytes, op.output.shape[-1] * op.output.dtype.itemsize
-    x = op.window.x if sweep.rows and sweep.rows.table else Axis()
+    x = sweep.x
 
     def emit(site: Site) -> str:
         params = site.struct(
@@ -136,7 +152,9 @@ def _gathered(op: Op, strip: Strip, gather: Program, product: Product, sweep: _S
     cycles += round(gathers * (GATHER_CYCLES + gather.cycles(column=max(columns - padded, 0) / gathers)))
     cycles += round(calls * main.cycles(tile=sweep.outputs // product.pixels / calls) + (tail.cycles() if tail else 0))
     cycles += _refetch_cycles(blocks, main, gather, tail)
-    gathered_early = (blocks - 1) * block  # the last block is gathered before any of its outputs is written
+    # A block is gathered before its outputs are written, so those need only spare the next block's inputs.
+    ends = np.arange(block, sweep.outputs, block)
+    lead = int((ends * out_bytes - np.maximum(ends * x.stride - x.pad, 0) * in_bytes).max(initial=0))
     return Candidate(
         f"{product.name}_by{block}",
         emit,
@@ -147,7 +165,7 @@ def _gathered(op: Op, strip: Strip, gather: Program, product: Product, sweep: _S
         _weights(op, product),
         scratch=product.staging_bytes + strip.bytes(block),
         rows=sweep.rows,
-        lead={} if sweep.rows else {0: gathered_early * max(out_bytes - in_bytes, 0)},
+        lead={} if sweep.rows else {0: lead},
     )
 
 

@@ -26,6 +26,7 @@ class Linear:
     low: int
     high: int
     size: int = 1  # bytes in an input or output element
+    weight_zero_point: int = 0  # `weights` have it taken off; with it they fit a byte again
     rounds_once: bool = False  # with a 16-bit multiplier, as for 64-bit sums
 
     @property
@@ -57,7 +58,7 @@ def filters(op: Op) -> Array:
 
 def linear_of(op: Op) -> Linear:
     source, bias_tensor = op.inputs[0], op.optional(2)
-    weights = filters(op)
+    weights = filters(op) - op.inputs[1].zero_point
     flat = weights.reshape(len(weights), -1)
     bias = (bias_tensor.values.astype(np.int64).ravel() if bias_tensor else 0) - source.zero_point * flat.sum(axis=1)
     positive, negative = np.maximum(flat, 0).sum(axis=1), np.minimum(flat, 0).sum(axis=1)
@@ -66,6 +67,7 @@ def linear_of(op: Op) -> Linear:
     most = bias + positive * limits.max + negative * limits.min
     bounds = activation_range(op.activation, op.output)
     layer = Linear(weights, bias, *channel_multipliers(op), least, most, op.output.zero_point, *bounds)
+    layer = replace(layer, weight_zero_point=op.inputs[1].zero_point)
     return _tamed(layer) if source.dtype == np.int8 else replace(layer, size=2, rounds_once=has_wide_sums(op))
 
 

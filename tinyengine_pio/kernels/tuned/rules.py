@@ -32,12 +32,17 @@ def shared_weights(op: Op) -> str | None:
     return None if own_weights(op) else "its weights are its own"
 
 
-def symmetric_constant_weights(op: Op) -> str | None:
-    """Constant weights with a zero point of 0, and a constant bias."""
-    weights = op.inputs[1]
+def constant_weights(op: Op) -> str | None:
+    """Constant weights with one zero point, and a constant bias."""
+    quantization = op.inputs[1].quantization
     if not all(tensor.is_constant for tensor in op.inputs[1:]):
         return "its weights or bias are computed"
-    return "its weights have a zero point" if weights.quantization and any(weights.quantization.zero_points) else None
+    return "its weights' zero points differ" if quantization and len(set(quantization.zero_points)) > 1 else None
+
+
+def symmetric_weights(op: Op) -> str | None:
+    """Weights with a zero point of 0."""
+    return "its weights have a zero point" if op.inputs[1].zero_point else None
 
 
 def fixed_point_scales(op: Op) -> str | None:
@@ -62,5 +67,6 @@ def same_shapes(op: Op) -> str | None:
     return None if all(tensor.size == op.output.size for tensor in op.inputs) else "it broadcasts"
 
 
-LINEAR = (symmetric_constant_weights, fixed_point_scales, sums_fit)
+AFFINE = (constant_weights, fixed_point_scales, sums_fit)
+LINEAR = (*AFFINE, symmetric_weights)
 PRODUCT_OPERATORS = ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED")

@@ -17,6 +17,7 @@ from tinyengine_pio.ir.graph import Array, Axis
 from tinyengine_pio.kernels.asm import timing
 from tinyengine_pio.kernels.asm.block import Block, Value
 from tinyengine_pio.kernels.asm.function import DoesNotFit, Function, Program, Slot, Variable
+from tinyengine_pio.kernels.tuned.dsp.halfwords import extract, twice
 from tinyengine_pio.kernels.tuned.dsp.requantize import WORDS, Requantization, Requantizer, Solver
 from tinyengine_pio.kernels.tuned.linear import Linear
 from tinyengine_pio.kernels.tuned.sliding import Line, Run, Slider, runs
@@ -34,6 +35,7 @@ class Filter:
     rolled: bool  # it loops over the lines
     requantizer: Requantizer
     dual_issue: bool
+    weight_zero_point: int
 
     @property
     def line_words(self) -> int:
@@ -54,7 +56,7 @@ def sliders(layer: Linear, line: Line, target: Target) -> Iterator[Slider]:
     for rolled in forms:
         offered = 0
         for width in widths:
-            spec = Filter(line, width, rolled, solution.requantizer, target.dual_issue)
+            spec = Filter(line, width, rolled, solution.requantizer, target.dual_issue, layer.weight_zero_point)
             if offered < WIDTHS_OFFERED and (program := _generate(spec)):
                 offered += 1
                 pack = partial(_pack, layer, solution, spec)
@@ -72,7 +74,7 @@ def _tap_pairs(along: Axis) -> list[int]:
 def _pack(layer: Linear, solution: Requantization, spec: Filter) -> Array:
     firsts = np.array(_tap_pairs(spec.line.along))
     firsts = np.pad(firsts, (0, len(firsts) % 2), mode="edge").reshape(-1, 2)
-    taps = np.pad(layer.weights[..., 0], ((0, 0), (0, 0), (0, 1))) & 0xFF
+    taps = np.pad(layer.weights[..., 0], ((0, 0), (0, 0), (0, 1))) + spec.weight_zero_point & 0xFF
     halves = taps[..., firsts] | taps[..., firsts + 1] << 16
     words = (halves[..., 0] | halves[..., 1] << 8).reshape(layer.channels, -1)
     table = np.concatenate([solution.starts[:, None], words, solution.words], axis=1)
@@ -205,6 +207,7 @@ class _Generator:
         terms.sort(key=lambda term: (term.stored, term.position) if self.by_taps else (term.position, term.stored))
         halves = {(term.position, half) for term in terms for half in term.halves[:1] or "bt"}
         words = [block.load("ldr", self.w, words_at + 4 * i) for i in range(self.spec.line_words)]
+        offset = block.op(*twice(-self.spec.weight_zero_point)) if self.spec.weight_zero_point else None
         pairs: dict[object, Value] = {}
         taps: dict[int, Value] = {}
         for term in terms:
@@ -215,16 +218,15 @@ class _Generator:
             if key not in pairs:
                 pairs[key] = self._pair(block, run, source, positions)
             if term.stored not in taps:
-                taps[term.stored] = block.op("sxtb16", words[term.stored // 2], *["ror #8"] * (term.stored % 2))
+                taps[term.stored] = extract(block, words[term.stored // 2], term.stored % 2 == 1, offset)
             suffix = term.halves if len(positions) == 2 else "b" + term.halves[1]
             yield term.output, f"smla{suffix or 'd'}", pairs[key], taps[term.stored]
 
     def _pair(self, block: Block, run: Run, source: Value, positions: list[int]) -> Value:
         """One input, or two in the halves of a register."""
-        value = self.line.pad_value
 
         def padding() -> Value:
-            return block.op("mov", value * 0x10001) if value >= 0 else block.op("mvn", ~value * 0x10001)
+            return block.op(*twice(self.line.pad_value))
 
         if run.padded.issuperset(positions):
             return padding()

@@ -6,28 +6,30 @@ from dataclasses import replace
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Candidate, Kernel
 from tinyengine_pio.kernels.tuned import add, convolution, depthwise, rules
-from tinyengine_pio.kernels.tuned.dsp import compact_depthwise, compact_product, shared_dense
+from tinyengine_pio.kernels.tuned.dsp import compact_depthwise, compact_product, rescaling_add, shared_dense
 from tinyengine_pio.kernels.tuned.dsp.depthwise import sliders
 from tinyengine_pio.kernels.tuned.dsp.products import FAMILY
 from tinyengine_pio.targets import Isa, Target
 
 ISAS = (Isa.DSP, Isa.HELIUM)
-LINEAR = (rules.quantized_activations, *rules.LINEAR)
+AFFINE = (rules.quantized_activations, *rules.AFFINE)
 
 
 def _depthwise(op: Op, target: Target) -> Iterator[Candidate]:
     yield from depthwise.offer(sliders, op, target)
-    yield from compact_depthwise.offer(op)
+    if not op.inputs[1].zero_point:
+        yield from compact_depthwise.offer(op)
 
 
 def _products(op: Op, target: Target) -> Iterator[Candidate]:
     yield from convolution.offer(FAMILY, op, target)
-    yield from convolution.offer(replace(FAMILY, products=compact_product.products), op, target)
+    if not op.inputs[1].zero_point:
+        yield from convolution.offer(replace(FAMILY, products=compact_product.products), op, target)
 
 
 KERNELS = (
-    Kernel("depthwise_dsp", ("DEPTHWISE_CONV_2D",), LINEAR, _depthwise, ISAS),
-    Kernel("product_dsp", rules.PRODUCT_OPERATORS, (*LINEAR, rules.one_group, rules.own_weights), _products, ISAS),
+    Kernel("depthwise_dsp", ("DEPTHWISE_CONV_2D",), AFFINE, _depthwise, ISAS),
+    Kernel("product_dsp", rules.PRODUCT_OPERATORS, (*AFFINE, rules.one_group, rules.own_weights), _products, ISAS),
     Kernel(
         "shared_dense_dsp",
         ("FULLY_CONNECTED",),
@@ -36,4 +38,5 @@ KERNELS = (
         ISAS,
     ),
     Kernel("add_plane", ("ADD", "SUB"), (rules.int8_throughout, rules.same_shapes), add.offer, (Isa.THUMB2, *ISAS)),
+    Kernel("add_dsp", ("ADD",), (rules.int8_throughout, rules.same_shapes), rescaling_add.offer, ISAS),
 )

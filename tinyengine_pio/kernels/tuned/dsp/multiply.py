@@ -15,6 +15,7 @@ from functools import lru_cache
 from tinyengine_pio.kernels.asm import timing
 from tinyengine_pio.kernels.asm.block import Block, Value
 from tinyengine_pio.kernels.asm.function import Function, Program, Variable
+from tinyengine_pio.kernels.tuned.dsp.halfwords import extract, twice
 from tinyengine_pio.kernels.tuned.dsp.requantize import WORDS, Requantizer
 
 LIFT = 8
@@ -35,6 +36,7 @@ class Tile:
     dual_issue: bool
     repeated: bool = False  # over several tiles, up to the address in r3
     staged: bool = False
+    weight_zero_point: int = 0
     narrow_input: bool = False  # it reads int8 and widens as it goes
 
     @property
@@ -76,6 +78,7 @@ class _Generator:
         asm = self.asm = Function("multiply", "tinyengine_multiply_fn", title, tile.dual_issue)
         self.x, self.w = asm.register("pixels", "r0"), asm.register("weights", "r1")
         self.sums = [[asm.register("sum") for _ in range(tile.pixels)] for _ in range(tile.channels)]
+        self.offset = asm.register("weights' offset") if tile.weight_zero_point else None
         self.body, self.trips = _unrolling(tile)
         self.out = self._variable("out", worth_a_register=not self.trips or not tile.repeated)
         self.loop_end = self._variable("end of depth", worth_a_register=bool(self.trips))
@@ -120,6 +123,9 @@ class _Generator:
             asm("str", spare, slot)
         asm.add(self.w, self.w, 4 * len(self.common) - (0 if tile.staged else BEHIND))
         asm.add(self.x, self.x, -BEHIND)
+        if self.offset:
+            mnemonic, operand = twice(-tile.weight_zero_point)
+            asm(mnemonic, self.offset, operand)
         if tile.repeated:
             asm.add("r3", "r3", -BEHIND)
             self._set(self.x_end, "r3")
@@ -208,8 +214,7 @@ class _Generator:
             for half in (0, 1):
                 sums = self.sums[channel + half]
                 if half not in halves:
-                    rotation = () if half else ("ror #8",)
-                    halves[half] = word if tile.lifted and not half else block.op("sxtb16", word, *rotation)
+                    halves[half] = word if tile.lifted and not half else extract(block, word, not half, self.offset)
                 for pixel in batch:
                     block.into(sums[pixel], "smlad", halves[half], inputs[pixel], sums[0 if starts else pixel])
 

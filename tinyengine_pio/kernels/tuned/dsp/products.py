@@ -41,7 +41,7 @@ def products(layer: Linear, strip: Strip, pixels: int, target: Target) -> Iterat
         requantizer, steps = packing.solution.requantizer, weights.shape[1] // 2
         tile = Tile(
             tile_pixels, channels, steps, strip.pitch_bytes, layer.channels, requantizer, packing.lifted,
-            layer.is_per_tensor, FAST_CODE, target.dual_issue,
+            layer.is_per_tensor, FAST_CODE, target.dual_issue, weight_zero_point=layer.weight_zero_point,
         )  # fmt: skip
         variants = [tile, replace(tile, code_bytes=SMALL_CODE)]
         if (tile_pixels, channels) in STAGED_TILES and pixels >= 3 * tile_pixels and not tile.stays_cached:
@@ -63,7 +63,7 @@ class Packing:
     lifted: bool
 
     def words(self, tile: Tile) -> Array:
-        pairs = self.weights.reshape(tile.groups, tile.channels // 2, 2, tile.steps, 2)
+        pairs = (self.weights + tile.weight_zero_point).reshape(tile.groups, tile.channels // 2, 2, tile.steps, 2)
         a, b = pairs[:, :, 0], pairs[:, :, 1]
         halfwords = (256 * a + (b if self.lifted else b & 0xFF)) & 0xFFFF
         words = (halfwords[..., 0] | halfwords[..., 1] << 16).transpose(0, 2, 1)
@@ -89,7 +89,7 @@ def may_lift(ordered: Array) -> bool:
 def _pack_for(layer: Linear, weights: Array, solver: Solver, channels: int) -> Packing | None:
     order = channel_order(layer.channels, channels)
     ordered = weights[order]
-    for lifted in (True, False) if layer.size == 1 and may_lift(ordered) else (False,):
+    for lifted in (True, False) if layer.size == 1 and not layer.weight_zero_point and may_lift(ordered) else (False,):
         if solution := solver.solve(order, (np.arange(len(order)) % 2 == 0) * LIFT * lifted):
             return Packing(ordered, solution, lifted)
     return None

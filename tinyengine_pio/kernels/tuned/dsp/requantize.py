@@ -50,7 +50,7 @@ class Requantizer:
         return block.constant(self.zero_point) if self.method is Method.ROUNDED else 0
 
     def apply(
-        self, block: Block, sums: Sequence[Value], lift: int, words: Sequence[Value], zero_point: Operand
+        self, block: Block, sums: Sequence[Value], lift: int, words: Sequence[Operand], zero_point: Operand
     ) -> list[Value]:
         """One channel's results from its sums, which are held `lift` bits to the left."""
         multiplier, second = words
