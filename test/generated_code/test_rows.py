@@ -47,6 +47,21 @@ def test_rows_left_counts_down_and_a_reset_abandons_the_frame(tmp_path):
     assert run_main(tmp_path, body, cplusplus=True) == ["3 2 1 0 2 3"]
 
 
+def test_a_failed_push_abandons_the_frame(tmp_path):
+    b = Builder(0)
+    x = b.conv(b.input((1, 2, 4, 1)), 4)
+    model = b.build(b.op("CUSTOM", [x], [b.like(x)], custom_code="Fail"))
+    generate(tmp_path, {"m": model}, "host", ["input=rows", "custom_ops.Fail=fail"])
+    (tmp_path / "out" / "fail.c").write_text("int fail(void) { return 1; }\n")
+    body = """
+        for (int i = 0; i < 3; i++) {
+            int status = te_m_push_row("abcd");
+            printf("%d %d\\n", status, te_m_rows_left());
+        }
+    """
+    assert run_main(tmp_path, body) == ["0 1", "-1 2", "0 1"]
+
+
 def test_nothing_offers_a_whole_input(tmp_path):
     generate(tmp_path, {"m": classifier()}, "host", ["input=rows"])
     header = (tmp_path / "out" / "te_m.h").read_text()

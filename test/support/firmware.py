@@ -82,7 +82,7 @@ def assert_exact(models, cpu, options=(), *, oracle="tflite-micro", cflags=(), t
         arrays = [array for script in scripts for record in script.inputs for array in record]
         (folder / "inputs.bin").write_bytes(b"".join(array.tobytes() for array in arrays))
         (folder / "outputs.bin").write_bytes(b"")
-        image.build(folder, cpu, names, cflags)
+        image.build(folder, cpu, _arenas(report), cflags)
         crash = image.run(folder, cpu)
         with (folder / "outputs.bin").open("rb") as produced:
             failures = list(_failures(scripts, produced, crash, tolerance))
@@ -98,6 +98,11 @@ def _script(label, case, options, oracle):
     distinct = {b"".join(array.tobytes() for array in record) for record in outputs}
     assert len(distinct) > 1 or case.constant_output, f"{label}: the oracle gives one result for every record"
     return _Script(label, inputs + inputs[:2], outputs + outputs[:2], len(inputs), "keep_inputs=true" in options)
+
+
+def _arenas(report):
+    names = ("tinyengine_shared" if model["arena"] == "shared" else f"te_{model['name']}" for model in report["models"])
+    return [f"{name}_arena" for name in dict.fromkeys(names)]
 
 
 def _c_cases(scripts, report):
@@ -116,7 +121,7 @@ def _c_case(script, by_rows):
     else:
         fields = [f"te_{name}_invoke", f"te_{name}_input", "NULL", "NULL", 0]
     fields += [f"te_{name}_reset", f"te_{name}_output"]
-    fields += [f"(uint8_t *)te_{name}_arena", f"TE_{name.upper()}_ARENA_BYTES"]
+    fields += [f"(uint8_t *)te_{name}_arena", f"sizeof te_{name}_arena"]
     fields += [len(script.inputs), script.reset_at, int(script.keeps_inputs)]
     for record in (script.inputs[0], script.outputs[0]):
         fields.append(f"(const uint32_t[]){{{''.join(f'{array.nbytes}, ' for array in record)}0}}")

@@ -10,12 +10,12 @@ GUARD_BYTES = 1024
 SANITIZE = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
 
-def build(folder, cpu, names, cflags=()):
-    """Builds `folder`/image.elf from `folder`/out and `folder`/cases.h, for the models called `names`."""
+def build(folder, cpu, arenas, cflags=()):
+    """Builds `folder`/image.elf from `folder`/out and `folder`/cases.h, with guards around the named `arenas`."""
     if cpu == "host":
         flags = ["-O1", "-g1", *SANITIZE, HARNESS / "host.c"]
     else:
-        (folder / "arenas.ld").write_text("".join(map(_guarded_arena, names)))
+        (folder / "arenas.ld").write_text("".join(map(_guarded_arena, arenas)))
         flags = [
             "-Os", "-ffunction-sections", "-fdata-sections", f"-DGUARD_BYTES={GUARD_BYTES}",
             "-nostartfiles", "--specs=nano.specs", "-T", HARNESS / "cortex_m.ld",
@@ -46,9 +46,8 @@ def run(folder, cpu):
     return f"exit status {result.returncode}\n{result.stderr[:3000]}" if result.returncode else None
 
 
-def _guarded_arena(name):
+def _guarded_arena(arena):
     # The odd byte leaves the arena no more aligned than it asks to be.
-    arena = f"te_{name}_arena"
     return (
         f". = ALIGN(32) + {GUARD_BYTES + 1}; {arena}_guard = .; *(.bss.{arena})\n"
         f'ASSERT(. > {arena}_guard, "{arena} is not between its guards"); . += {GUARD_BYTES};\n'

@@ -7,6 +7,33 @@ from tinyengine_pio.errors import OptionError
 
 
 def refuse_conflicts(models: Sequence[ModelOptions]) -> None:
+    sharing = [model for model in models if model.arena == "shared"]
     for model in models:
         if model.keep_inputs and model.input == "rows":
             raise OptionError(f"{model.path}: input=rows never holds the input that keep_inputs would keep; drop one")
+        if model.keep_inputs and model in sharing and len(sharing) > 1:
+            cure = f"set models.{model.path.stem}.arena=static"
+            raise OptionError(f"{model.path}: the other models in its arena would break keep_inputs; {cure}")
+        if model.arena == "extern" and "arena" in model.sections:
+            cure = "drop sections.arena for this model, and give your array the section"
+            raise OptionError(f"{model.path}: with arena=extern the application places the arena; {cure}")
+    _require_one_section(sharing, "arena", "share an arena")
+    _require_one_section(models, "code", "share their kernels")
+    _refuse_mixed_sections(models)
+
+
+def _require_one_section(models: Sequence[ModelOptions], key: str, reason: str) -> None:
+    for model in models[1:]:
+        if model.sections.get(key) != models[0].sections.get(key):
+            raise OptionError(f"{models[0].path} and {model.path} {reason}; give both the same sections.{key}")
+
+
+def _refuse_mixed_sections(models: Sequence[ModelOptions]) -> None:
+    """Compilers reject a section that holds two of variables, constants and code."""
+    users: dict[str, str] = {}
+    for model in models:
+        for key, section in model.sections.items():
+            other = users.setdefault(section, key)
+            if other != key and {other, key} != {"arena", "state"}:
+                cure = "use two names, which the linker script may put in one place"
+                raise OptionError(f"sections.{other} and sections.{key} cannot both be {section}; {cure}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from tinyengine_pio.config.values import boolean, byte_count, function_name, identifier, one_of
+from tinyengine_pio.config.values import boolean, byte_count, function_name, identifier, one_of, section_name
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ MODEL_KEYS: Keys = {
     "optimize": one_of("balanced", "speed", "ram", "flash"),
     "input": one_of("whole", "rows"),
     "arena": one_of("static", "shared", "extern"),
+    "sections": dict.fromkeys(("arena", "state", "weights", "code"), section_name),
     "keep_inputs": boolean,
     "backend": one_of("native", "reference"),
     "custom_ops": Named(function_name),

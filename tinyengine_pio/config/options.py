@@ -15,6 +15,7 @@ class ModelOptions:
     optimize: str = "balanced"
     input: str = "whole"
     arena: str = "static"
+    sections: Mapping[str, str] = field(default_factory=dict)
     custom_ops: Mapping[str, str] = field(default_factory=dict)
 
 

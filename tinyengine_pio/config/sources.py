@@ -16,6 +16,7 @@ from tinyengine_pio.errors import OptionError
 
 KeyPath = tuple[str, ...]
 _NULLS = ("", "~", "null")
+_EXAMPLES = {"custom_ops": "custom_ops.MyOp=my_op", "sections": "sections.arena=.ccmram"}
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def read_settings(settings: Sequence[str]) -> list[Assignment]:
             name, _, last = path[-1].rpartition(".")
             raise _unknown_key(last, form, (*path[:-1], name), place)
         if not callable(form):
-            example = "custom_ops.MyOp=my_op" if path[-1] == "custom_ops" else "models.kws.io=int8"
+            example = _EXAMPLES.get(path[-1], "models.kws.io=int8")
             raise OptionError(f"{place}: {key} is a mapping; reach into it with dots, as in {example}")
         assignments.append(_assign(path, form, text, place))
     return _without_repeats(assignments)

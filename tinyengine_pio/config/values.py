@@ -18,7 +18,10 @@ _KEYWORDS = """
     static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename typeof
     union unsigned using virtual void volatile while xor xor_eq
 """  # of C++ too, which includes the generated header
-_GENERATED_NAMES = r"(?i:te_|tinyengine_).*|_[A-Z_].*|.*_t|layer\d+(_.*)?|state|main|mem(cpy|move|set)|ARENA|STATE|NULL"
+_GENERATED_NAMES = (
+    r"(?i:te_|tinyengine_).*|_[A-Z_].*|.*_t|layer\d+(_.*)?|state(_is_set|_storage)?|rows_pushed|main"
+    r"|mem(cpy|move|set)|ARENA|STATE|NULL"
+)
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:
@@ -65,6 +68,12 @@ def identifier(text: str) -> str:
     if text != to_identifier(text):
         example = to_identifier(text) if re.search("[A-Za-z]", text) else "my_model"
         raise ValueError(f"write a C identifier, such as {example!r}")
+    return text
+
+
+def section_name(text: str) -> str:
+    if not re.fullmatch(r"\.?[A-Za-z_][\w.$]{0,99}", text, flags=re.ASCII):
+        raise ValueError("write a section's name from the linker script, such as .ccmram, in letters, digits and _.$")
     return text
 
 

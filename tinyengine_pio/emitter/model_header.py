@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tinyengine_pio.emitter.arenas import arena_alignment
 from tinyengine_pio.emitter.c_text import c_type, comment, macro_name, number, shape_text
+from tinyengine_pio.emitter.compiled import CompiledModel
 from tinyengine_pio.emitter.templates import render
 from tinyengine_pio.ir.graph import Tensor
-from tinyengine_pio.planner.plan import Buffer, Plan
+from tinyengine_pio.planner.plan import Buffer
 
 TAKEN_NAMES = ("", "COUNT", "ROWS")  # TE_NAME_INPUT_COUNT and TE_NAME_INPUT_ROWS are not tensors
 
@@ -44,6 +46,16 @@ def _edges(tensors: Sequence[Tensor], buffers: Sequence[Buffer]) -> list[Edge]:
     return edges
 
 
-def model_header(name: str, sha256: str, plan: Plan, prototypes: Sequence[str]) -> str:
+def model_header(model: CompiledModel, prototypes: Sequence[str]) -> str:
+    plan = model.plan
     sides = {"input": _edges(plan.graph.inputs, plan.inputs), "output": _edges(plan.graph.outputs, plan.outputs)}
-    return render("model.h.j2", name=name, sha256=sha256, plan=plan, sides=sides, prototypes=prototypes)
+    return render(
+        "model.h.j2",
+        name=model.options.name,
+        sha256=model.sha256,
+        plan=plan,
+        arena=model.options.arena,
+        alignment=arena_alignment(plan.target),
+        sides=sides,
+        prototypes=prototypes,
+    )

@@ -3,9 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from tinyengine_pio.emitter.arenas import arena_alignment
 from tinyengine_pio.emitter.c_text import comment, shape_text
+from tinyengine_pio.emitter.compiled import CompiledModel
 from tinyengine_pio.emitter.constants import Constants
 from tinyengine_pio.emitter.pushes import pushed_ticks
+from tinyengine_pio.emitter.sections import VARIABLES, Section
 from tinyengine_pio.emitter.site import LayerSite
 from tinyengine_pio.emitter.state import State
 from tinyengine_pio.emitter.templates import render
@@ -38,9 +41,11 @@ class ModelSource:
     text: str
     routines: dict[str, Routine]
     prototypes: list[str]
+    checked_sections: list[Section]  # those whose markers it refers to
 
 
-def model_source(name: str, plan: Plan) -> ModelSource:
+def model_source(model: CompiledModel) -> ModelSource:
+    plan, sections = model.plan, model.sections
     constants, state = Constants(), State(plan.graph.state)
     functions, stages = [], []
     for stage in plan.stages:
@@ -49,10 +54,21 @@ def model_source(name: str, plan: Plan) -> ModelSource:
         turns = [_turn(function, layer, ticks) for function, layer in zip(own, stage.layers, strict=True)]
         stages.append({"moves": stage.moves, "ticks": ticks, "turns": turns, "by_rows": own[0].by_rows})
         functions += own
+    checked = [section for key, section in sections.items() if key not in VARIABLES and section.check]
     text = render(
-        "model.c.j2", name=name, plan=plan, units=_units(plan), state=state, functions=functions, stages=stages
+        "model.c.j2",
+        name=model.options.name,
+        plan=plan,
+        arena=model.options.arena,
+        alignment=arena_alignment(plan.target),
+        sections=sections,
+        checked_sections=checked,
+        units=_units(plan),
+        state=state,
+        functions=functions,
+        stages=stages,
     )
-    return ModelSource(text, constants.routines, constants.prototypes)
+    return ModelSource(text, constants.routines, constants.prototypes, checked)
 
 
 def _units(plan: Plan) -> list[str]:

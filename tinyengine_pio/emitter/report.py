@@ -1,30 +1,22 @@
 """report.json: what was chosen, and what it costs."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 from tinyengine_pio.bundle import VERSION
-from tinyengine_pio.config.options import ModelOptions
+from tinyengine_pio.emitter.arenas import total_arena_bytes
+from tinyengine_pio.emitter.compiled import CompiledModel
 from tinyengine_pio.emitter.notes import model_notes
 from tinyengine_pio.emitter.pushes import push_cycles
-from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.emitter.sections import unchecked_notes
 from tinyengine_pio.ir.work import macs
 from tinyengine_pio.planner.budget import STACK_BYTES
 from tinyengine_pio.planner.footprint import added_flash, total_flash
 from tinyengine_pio.planner.plan import Plan
 
 
-@dataclass(frozen=True)
-class CompiledModel:
-    options: ModelOptions
-    sha256: str
-    plan: Plan
-    slow_paths: Mapping[Op, str]
-
-
 def build_report(models: Sequence[CompiledModel], notes: Sequence[str]) -> dict[str, Any]:
-    arena_bytes = sum(model.plan.arena_bytes for model in models)
+    arena_bytes = total_arena_bytes(models)
     choices = [layer.choice for model in models for layer in model.plan.layers]
     return {
         "version": VERSION,
@@ -61,13 +53,14 @@ def _model_report(model: CompiledModel) -> dict[str, Any]:
     return {
         "name": model.options.name,
         "sha256": model.sha256,
+        "arena": model.options.arena,
         "arena_bytes": plan.arena_bytes,
         "state_bytes": plan.state_bytes,
         "ram_bytes": plan.arena_bytes + plan.state_bytes + STACK_BYTES,
         "flash_bytes": total_flash(choices, [plan.graph]),
         "cycles": plan.cycles,
         **_push_report(plan),
-        "notes": model_notes(plan, model.slow_paths),
+        "notes": model_notes(plan, model.slow_paths) + unchecked_notes(model.options.sections, plan.target),
         "layers": layers,
     }
 

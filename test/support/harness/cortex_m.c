@@ -5,6 +5,7 @@ enum { OPEN = 1, WRITE = 5, READ = 6, EXIT = 0x20, READ_BINARY = 1, WRITE_BINARY
 enum { PAINT = 0x5AC35AC3, PAINTED_WORDS = 4096, GUARD = 0xA7, STACKED_PC = 6 };
 
 extern uint32_t data_load[], data_start[], data_end[], bss_end[], stack_top[];
+extern uint8_t backup_start[], backup_end[];
 static uint32_t inputs, outputs;
 
 static uint32_t semihost(uint32_t call, uintptr_t a, uintptr_t b, uintptr_t c)
@@ -67,6 +68,7 @@ void reset(void)
     volatile uint32_t *to = data_start;
     for (uint32_t *from = data_load; to < data_end;) *to++ = *from++;
     while (to < bss_end) *to++ = 0;
+    for (volatile uint8_t *byte = backup_start; byte < backup_end;) *byte++ = GUARD; /* QEMU would give zeros */
     inputs = OPEN_FILE("inputs.bin", READ_BINARY);
     outputs = OPEN_FILE("outputs.bin", WRITE_BINARY);
     run_cases();

@@ -1,0 +1,21 @@
+"""What the emitter is given for each model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tinyengine_pio.config.options import ModelOptions
+from tinyengine_pio.emitter.sections import Section, sections_of
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.planner.plan import Plan
+
+
+@dataclass(frozen=True)
+class CompiledModel:
+    options: ModelOptions
+    sha256: str
+    plan: Plan
+    slow_paths: Mapping[Op, str]
+
+    @property
+    def sections(self) -> dict[str, Section]:
+        return sections_of(self.options.sections, self.plan.target)

@@ -1,0 +1,47 @@
+"""Puts things in the user's linker sections, so that the link fails if the linker script does not place them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tinyengine_pio.config.values import to_identifier
+from tinyengine_pio.targets import Target
+
+VARIABLES = ("arena", "state")
+# Compilers forbid initial values in the first kind, and every script takes the second, so neither can be checked.
+_ZEROED = re.compile(r"\.([st]?bss|noinit)(\..*)?")
+_ORDINARY = re.compile(r"\.(text|rodata|data).*")
+# Where a definition starts: at the margin, or indented within a macro.
+_FUNCTION = re.compile(r"^(?:[A-Za-z_](?:[^;{}=#\n]|\n )*\)\s*\{| +(?:static \w+|void) [\w#]+\()", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    check: str | None  # the symbol that the linker's error names
+
+
+def sections_of(names: Mapping[str, str], target: Target) -> dict[str, Section]:
+    return {key: Section(name, _check(key, name, target)) for key, name in names.items()}
+
+
+def _check(key: str, name: str, target: Target) -> str | None:
+    spelling = to_identifier(name.removeprefix("."))
+    if key in VARIABLES:
+        return None if _ZEROED.fullmatch(name) else f"tinyengine_linker_script_needs_NOLOAD_section_{spelling}"
+    if target.cpu == "host" or _ORDINARY.fullmatch(name):
+        return None
+    return f"tinyengine_linker_script_needs_{key}_section_{spelling}"
+
+
+def unchecked_notes(names: Mapping[str, str], target: Target) -> list[str]:
+    return [
+        f"the link cannot check that the linker script places {section.name} (sections.{key}); see the map file"
+        for key, section in sections_of(names, target).items()
+        if not section.check
+    ]
+
+
+def with_functions_in(section: str, source: str) -> str:
+    """A file of the runtime with an attribute on each function, since GCC has no pragma for this."""
+    return _FUNCTION.sub(lambda start: f'__attribute__((section("{section}"))) {start[0].lstrip()}', source)
