@@ -8,7 +8,7 @@ from tinyengine_pio.kernels.candidate import Candidate
 from tinyengine_pio.planner.choices import as_choice
 from tinyengine_pio.planner.liveness import Liveness
 from tinyengine_pio.planner.placement import Placement, place
-from tinyengine_pio.planner.plan import Buffer, Layer, Move, Plan, Stage, round_up, state_bytes
+from tinyengine_pio.planner.plan import Buffer, Layer, Move, Plan, Stage, round_up
 from tinyengine_pio.planner.search import Route, Search, Step
 from tinyengine_pio.planner.spans import all_spans, plain_spans
 from tinyengine_pio.targets import Target
@@ -44,7 +44,9 @@ class ModelPlanner:
 
     @property
     def state_bytes(self) -> int:
-        return state_bytes(self.graph, self._live.streamed is not None)
+        """With a word for the count of pushed rows, and one that says whether state in a section is set up."""
+        words = (self._live.streamed is not None) + bool(self.graph.state and "state" in self.options.sections)
+        return sum(round_up(tensor.nbytes, 4) for tensor in self.graph.state) + 4 * words
 
     def arena_bytes(self, route_ram: int) -> int:
         inputs = sum(self._live.size(tensor) for tensor, born in self._live.born.items() if born < 0)
@@ -63,7 +65,7 @@ class ModelPlanner:
             (stages[0].buffers[streamed],) if streamed else tuple(self._buffer(t, start) for t in self.graph.inputs)
         )
         outputs = tuple(self._buffer(tensor.storage, placements[-1]) for tensor in self.graph.outputs)
-        return Plan(self.graph, self.target, stages, arena_bytes, inputs, outputs)
+        return Plan(self.graph, self.target, stages, arena_bytes, self.state_bytes, inputs, outputs)
 
     def _buffer(self, tensor: Tensor, placement: Placement) -> Buffer:
         if tensor in self._pinned:

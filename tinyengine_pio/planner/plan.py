@@ -12,11 +12,6 @@ def round_up(value: int, step: int) -> int:
     return -(-value // step) * step
 
 
-def state_bytes(graph: Graph, counts_rows: bool) -> int:
-    """What a model keeps outside its arena."""
-    return sum(round_up(tensor.nbytes, 4) for tensor in graph.state) + 4 * counts_rows
-
-
 @dataclass(frozen=True, eq=False)
 class Choice:
     """A candidate for an operator, with what the code around it adds."""
@@ -92,6 +87,7 @@ class Plan:
     target: Target
     stages: tuple[Stage, ...]
     arena_bytes: int
+    state_bytes: int  # all that it keeps outside the arena
     inputs: tuple[Buffer, ...]  # a rolling one is fed by rows: row y arrives as tick y of the first stage starts
     outputs: tuple[Buffer, ...]
 
@@ -102,10 +98,6 @@ class Plan:
     @property
     def cycles(self) -> int:
         return sum(stage.cycles for stage in self.stages)
-
-    @property
-    def state_bytes(self) -> int:
-        return state_bytes(self.graph, self.is_fed_by_rows)
 
     @property
     def is_fed_by_rows(self) -> bool:

@@ -59,7 +59,8 @@ def _routine(b_shift: int, requantizer: Requantizer, dual_issue: bool, unroll: i
                 total = block.op("add", total, block.op("add", high, b_half), f"asr #{b_shift}")
             else:
                 total = block.op("add", total, block.op("smmlar", x, b_multiplier, x))
-            block.store("strb", *requantizer.apply(block, [total], 0, [multiplier, shift], zero_point), out, i)
+            (result,) = requantizer.apply(block, [total], 0, [multiplier, shift], zero_point)
+            block.store("strb", result, out, i)
         for pointer in (a, b, out):
             block.bump(pointer, pointer, unroll)
         block.do("cmp", a, end)
