@@ -1,0 +1,53 @@
+"""Gathers columns of input into a strip as they are: LDRSB widens for nothing."""
+
+from functools import lru_cache
+
+from tinyengine_pio.kernels.asm.block import Block
+from tinyengine_pio.kernels.asm.function import Program
+from tinyengine_pio.kernels.tuned.strip import Strip
+from tinyengine_pio.kernels.tuned.thumb2.counting import CountedFunction
+from tinyengine_pio.kernels.tuned.thumb2.requantize import STORES
+from tinyengine_pio.targets import Target
+
+MAX_LOADS = 8  # in a loop's body
+LOADS = {1: "ldrb", 2: "ldrh", 4: "ldr"}
+
+
+@lru_cache(maxsize=256)
+def gather(strip: Strip, target: Target) -> Program:
+    """One row at a time, into its place in every column."""
+    title = f"columns of {strip.rows} rows by {strip.channels} channels, {strip.step} apart"
+    asm = CountedFunction("gather", "tinyengine_gather_fn", title, target.dual_issue)
+    table, offset, start, columns, source, to, left = (
+        asm.register(role, f"r{i}") for i, role in enumerate(("rows", "at", "strip", "count", "from", "to", "left"))
+    )
+    table_end, chunks_end = asm.register("end of rows"), asm.register("end of chunks")
+    pixel = strip.channels * strip.element_bytes
+    unit = strip.element_bytes if pixel % 4 else 4
+    chunk = MAX_LOADS * unit
+    chunked = pixel // chunk * chunk if pixel >= 2 * chunk else 0
+
+    def copy(block: Block, count: int, source_step: int, to_step: int) -> None:
+        for at in range(0, count, unit):
+            block.store(STORES[unit], block.load(LOADS[unit], source, at), to, at)
+        block.bump(source, source, source_step)
+        block.bump(to, to, to_step)
+
+    asm.add(table_end, table, 4 * strip.rows)
+    with asm.loop(trips=strip.rows):
+        asm("ldr", source, f"[{table}]", 4)
+        asm("mov", to, start)
+        asm("mov", left, columns)
+        asm("add", source, source, offset)
+        with asm.loop(zone="column", trips=strip.rows):
+            if chunked:
+                asm.add(chunks_end, source, chunked)
+                with asm.loop(trips=chunked // chunk), Block(asm) as block:
+                    copy(block, chunk, chunk, chunk)
+                    block.do("cmp", source, chunks_end)
+            with Block(asm) as block:
+                copy(block, pixel - chunked, strip.step * pixel - chunked, strip.column * strip.element_bytes - chunked)
+                block.into(left, "subs", left, 1)
+        asm.add(start, start, pixel)
+        asm("cmp", table, table_end)
+    return asm.finish()

@@ -1,0 +1,180 @@
+"""The matrix product of gathered pixels and packed weights, a tile of MLA sums at a time.
+
+The weights come in groups of a tile's channels. A tile of pixels meets every group before the next tile starts.
+"""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tinyengine_pio.kernels.asm.block import Block
+from tinyengine_pio.kernels.asm.function import Program, Variable
+from tinyengine_pio.kernels.tuned.thumb2.counting import CountedFunction
+from tinyengine_pio.kernels.tuned.thumb2.packing import whole_words
+from tinyengine_pio.kernels.tuned.thumb2.requantize import LOADS, WORDS_BYTES, Requantizer
+
+BEHIND = 1  # element, for both pointers, so that a loop's last loads can advance them for nothing
+TEMPORARIES = 3
+FRAME_CODE, SUM_CODE, CHANNEL_CODE = 80, 16, 10  # bytes, outside the steps of depth
+
+
+@dataclass(frozen=True)
+class Tile:
+    pixels: int
+    channels: int  # at most the layer's
+    depth: int  # elements in a window
+    pitch: int  # bytes from one pixel's window to the next
+    outputs: int  # channels of the layer
+    requantizer: Requantizer
+    common_words: bool  # all channels requantise alike, with constants that come before the first group
+    code_bytes: int  # to aim for
+    repeated: bool = False  # over several tiles, up to the address in r3
+
+    @property
+    def groups(self) -> int:
+        return -(-self.outputs // self.channels)
+
+    @property
+    def words_at(self) -> int:
+        return 4 * self.channels + whole_words(self.channels * self.depth)
+
+    @property
+    def group_bytes(self) -> int:
+        return self.words_at + WORDS_BYTES * self.channels * (not self.common_words)
+
+    @property
+    def unrolling(self) -> tuple[int, int]:
+        """Steps in the loop's body, and its trips. The steps that are left, at least one, come first."""
+        sums = self.pixels * self.channels
+        spare = self.code_bytes - FRAME_CODE - SUM_CODE * sums - CHANNEL_CODE * self.channels
+        room = max(spare // (4 * (sums + self.pixels + self.channels)), 2)
+        if self.depth <= room:
+            return 0, 0
+        body = max(body for body in range(1, room) if body + (self.depth - 1) % body + 1 <= room)
+        return body, (self.depth - 1) // body
+
+
+@lru_cache(maxsize=4096)
+def multiply(tile: Tile) -> Program:
+    """Its zone `tile` counts the tiles of a call."""
+    return _Generator(tile).generate()
+
+
+class _Generator:
+    def __init__(self, tile: Tile) -> None:
+        self.tile, self.size = tile, tile.requantizer.size
+        title = f"{tile.pixels} pixels by {tile.channels} channels, depth {tile.depth}; {tile.requantizer.title}"
+        asm = self.asm = CountedFunction("multiply", "tinyengine_multiply_fn", title)
+        self.x, self.w = asm.register("pixels", "r0"), asm.register("weights", "r1")
+        self.sums = [[asm.register("sum") for _ in range(tile.pixels)] for _ in range(tile.channels)]
+        self.body, self.trips = tile.unrolling
+        self.is_ragged = tile.outputs % tile.channels > 0
+        self.depth_end = self._variable("end of depth") if self.trips else asm.slot()
+        self.out = self._variable("out")
+        self.x_end, self.w_end, self.last_out = asm.slot(), asm.slot(), asm.slot()
+        self.common = [asm.slot() for _ in range(2 * tile.common_words)]
+
+    def _variable(self, role: str) -> Variable:
+        return self.asm.register(role) if len(self.asm.free) > TEMPORARIES else self.asm.slot()
+
+    def _set(self, variable: Variable, source: str, amount: int = 0) -> None:
+        """Between groups, when the sums' registers are spare."""
+        register = variable if isinstance(variable, str) else self.sums[0][0] if amount else source
+        self.asm.add(register, source, amount)
+        if not isinstance(variable, str):
+            self.asm("str", register, variable)
+
+    def generate(self) -> Program:
+        asm, tile = self.asm, self.tile
+        self._enter()
+        with asm.loop(zone="tile") if tile.repeated else nullcontext():
+            if self.trips:
+                self._set(self.depth_end, self.x, self.size * tile.depth)
+            if self.is_ragged:
+                with Block(asm) as block:
+                    block.bump(self.last_out, block.get(self.last_out), self.size * tile.pixels * tile.outputs)
+            with asm.loop(trips=tile.groups):
+                self._group()
+            if tile.repeated:
+                self._next_tile()
+        return asm.finish()
+
+    def _enter(self) -> None:
+        asm, tile, spare = self.asm, self.tile, self.sums[0][0]
+        asm.add(self.x, self.x, -BEHIND * self.size)
+        if tile.repeated:
+            self._set(self.x_end, "r3", -BEHIND * self.size)
+        if self.is_ragged:  # of the tile before the first
+            self._set(self.last_out, "r2", self.size * (tile.outputs - tile.channels - tile.pixels * tile.outputs))
+        self._set(self.out, "r2")
+        for slot in self.common:
+            asm("ldr", spare, f"[{self.w}]", 4)
+            asm("str", spare, slot)
+        asm.add(self.w, self.w, -BEHIND)
+        self._set(self.w_end, self.w, tile.groups * tile.group_bytes)
+
+    def _group(self) -> None:
+        asm, tile = self.asm, self.tile
+        head = tile.depth - self.body * self.trips
+        with Block(asm) as block:
+            for channel, sums in enumerate(self.sums):
+                block.load_into(sums[0], self.w, BEHIND + 4 * channel)
+            self._steps(block, head, is_first=True)
+        if self.trips:
+            with asm.loop(trips=self.trips), Block(asm) as block:
+                self._steps(block, self.body, is_first=False)
+                block.do("cmp", self.x, block.get(self.depth_end))
+        with Block(asm) as block:
+            self._finish_group(block)
+
+    def _steps(self, block: Block, count: int, is_first: bool) -> None:
+        tile, weights_at = self.tile, 4 * self.tile.channels * is_first
+        # The first pixel is last: its load advances the pointer, and its sums hold the others' starting values.
+        pixels, channels = range(tile.pixels - 1, -1, -1), range(tile.channels)
+        order = [(pixel, channel) for pixel in pixels for channel in channels]
+        if tile.channels > tile.pixels:  # the shorter side stays in registers
+            order.sort(key=lambda term: term[1])
+        for step in range(count):
+            x = {p: block.load(LOADS[self.size], self.x, p * tile.pitch + self.size * (BEHIND + step)) for p in pixels}
+            w = [block.load("ldrsb", self.w, BEHIND + weights_at + step * tile.channels + c) for c in channels]
+            for pixel, channel in order:
+                sums = self.sums[channel]
+                block.into(sums[pixel], "mla", x[pixel], w[channel], sums[0 if is_first and step == 0 else pixel])
+        if self.trips:
+            block.advance(self.x, self.size * count)
+            block.advance(self.w, weights_at + count * tile.channels)
+
+    def _finish_group(self, block: Block) -> None:
+        tile, out = self.tile, block.get(self.out)
+        w_moved = tile.channels * (4 + tile.depth) if self.trips else 0
+        for channel, registers in enumerate(self.sums):
+            at = BEHIND + tile.words_at + WORDS_BYTES * channel - w_moved
+            places = [("sp", slot.offset) for slot in self.common] or [(self.w, at), (self.w, at + 4)]
+            words = [block.load("ldr", *place) for place in places]
+            for pixel, register in enumerate(registers):
+                offset = self.size * (pixel * tile.outputs + channel)
+                tile.requantizer.write(block, block.given(register), words, out, offset)
+        if self.is_ragged:  # a last group that is not full starts early, and computes some channels again
+            following, last = block.op("add", out, self.size * tile.channels), block.get(self.last_out)
+            block.do("cmp", following, last)
+            block.do_if("hi", "mov", following, last)
+            if isinstance(self.out, str):
+                block.into(self.out, "mov", following)
+            else:
+                block.store("str", following, "sp", self.out.offset)
+        else:
+            block.bump(self.out, out, self.size * tile.channels)
+        block.bump(self.x, self.x, -self.size * tile.depth if self.trips else 0)
+        block.bump(self.w, self.w, tile.group_bytes - w_moved)
+        block.do("cmp", self.w, block.get(self.w_end))
+
+    def _next_tile(self) -> None:
+        tile = self.tile
+        with Block(self.asm) as block:
+            passed = tile.outputs - tile.channels * self.is_ragged
+            block.bump(self.out, block.get(self.out), self.size * (tile.pixels * tile.outputs - passed))
+            block.bump(self.w, self.w, -tile.groups * tile.group_bytes)
+            block.bump(self.x, self.x, tile.pixels * tile.pitch)
+            block.do("cmp", self.x, block.get(self.x_end))

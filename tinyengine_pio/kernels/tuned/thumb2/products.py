@@ -1,0 +1,71 @@
+"""Which tiles of the matrix product are worth offering for a layer, and its weights packed for each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Array
+from tinyengine_pio.kernels.asm import timing
+from tinyengine_pio.kernels.tuned.dsp.products import channel_order
+from tinyengine_pio.kernels.tuned.linear import Linear
+from tinyengine_pio.kernels.tuned.strip import Product, Strip
+from tinyengine_pio.kernels.tuned.thumb2.multiply import Tile, multiply
+from tinyengine_pio.kernels.tuned.thumb2.packing import records
+from tinyengine_pio.kernels.tuned.thumb2.requantize import WORDS_BYTES, Requantization, solve
+from tinyengine_pio.targets import Target
+
+TILES = ((4, 2), (3, 2), (2, 4), (1, 4))  # pixels by channels; the last needs little RAM and no long offset
+VECTOR_TILES = ((1, 8), (1, 4))
+FAST_CODE = timing.CODE_CACHE_BYTES - 64  # an STM32F2 has an F4's cache
+SMALL_CODE = 400
+
+
+def products(layer: Linear, strip: Strip, pixels: int, target: Target) -> Iterator[Product]:
+    if not (solution := solve(layer)):
+        return
+    weights = _in_strip_order(layer.weights, strip)
+    shapes = [(p, min(c, layer.channels)) for p, c in (TILES if pixels > 1 else VECTOR_TILES) if p <= pixels]
+    for shape in dict.fromkeys(shapes):
+        fast = Tile(
+            *shape, weights.shape[1], strip.pitch_bytes, layer.channels, solution.requantizer, layer.is_per_tensor,
+            FAST_CODE,
+        )  # fmt: skip
+        small = replace(fast, code_bytes=SMALL_CODE)
+        for tile in (fast, small) if small.unrolling != fast.unrolling else (fast,):
+            product = _product(tile, weights, solution)
+            yield product
+            if pixels == strip.rows == strip.x.taps == 1:
+                yield replace(product, reads_input=True)
+
+
+def _in_strip_order(weights: Array, strip: Strip) -> Array:
+    """[channel, element of a window], with zeros for the spare elements between columns."""
+    columns = weights.transpose(0, 2, 1, 3).reshape(len(weights), strip.x.taps, -1)
+    spare = strip.column - columns.shape[2]
+    window = np.pad(columns, ((0, 0), (0, 0), (0, spare))).reshape(len(weights), -1)
+    return window[:, : window.shape[1] - spare]
+
+
+def _pack(tile: Tile, weights: Array, solution: Requantization) -> Array:
+    order = channel_order(tile.outputs, tile.channels).reshape(tile.groups, -1)
+    words = solution.words[order].reshape(tile.groups, -1)
+    by_depth = weights[order].transpose(0, 2, 1).reshape(tile.groups, -1)
+    if not tile.common_words:
+        return records(solution.starts[order], by_depth, words).ravel()
+    groups = records(solution.starts[order], by_depth, words[:, :0])
+    return np.concatenate([solution.words[0].astype(np.uint32), groups.ravel()])
+
+
+def _product(tile: Tile, weights: Array, solution: Requantization) -> Product:
+    return Product(
+        name=f"thumb2_{tile.pixels}x{tile.channels}" + "_small" * (tile.code_bytes < FAST_CODE),
+        pixels=tile.pixels,
+        tiles=partial(multiply, replace(tile, repeated=True)),
+        single=lambda pixels: multiply(replace(tile, pixels=pixels, pitch=tile.pitch if pixels > 1 else 0)),
+        pack=partial(_pack, tile, weights, solution),
+        packed_bytes=tile.groups * tile.group_bytes + WORDS_BYTES * tile.common_words,
+    )

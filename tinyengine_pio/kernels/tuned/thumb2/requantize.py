@@ -1,0 +1,89 @@
+"""From 32-bit sums to quantised values, exactly, with SMULL as the only long multiply."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Array
+from tinyengine_pio.kernels.asm.block import Block, Value
+from tinyengine_pio.kernels.tuned.clamp import saturate
+from tinyengine_pio.kernels.tuned.dsp.requantize import Method, Solver
+from tinyengine_pio.kernels.tuned.linear import Linear
+
+WORDS_BYTES = 8  # of constants for each channel, beside its sum's starting value
+LOADS, STORES = {1: "ldrsb", 2: "ldrsh"}, {1: "strb", 2: "strh", 4: "str"}
+TITLES = {
+    Method.LINE: "a line, proved by thresholds",
+    Method.ROUNDED: "two roundings",
+    Method.ANY_SHIFT: "two roundings, any shift",
+    Method.ONCE: "one rounding",
+}
+
+
+@dataclass(frozen=True)
+class Requantizer:
+    """What the instructions depend on. Equal ones let layers share a routine."""
+
+    method: Method
+    low: int
+    high: int
+    shift: int
+    zero_point: int
+    size: int  # bytes in a result
+
+    @property
+    def title(self) -> str:
+        return f"requantises with {TITLES[self.method]}"
+
+    def write(self, block: Block, total: Value, words: Sequence[Value], out: Value | str, offset: int) -> None:
+        """Stores the result of one sum, which it overwrites."""
+        result = saturate(block, *self._scale(block, total, *words), self.low, self.high, 8 * self.size)
+        block.store(STORES[self.size], result, out, offset)
+
+    def _scale(self, block: Block, total: Value, multiplier: Value, second: Value) -> tuple[Value, int]:
+        """The result before its clamp, and how far to the left it is held."""
+        if self.method is Method.LINE:
+            return block.op("add", _high_word(block, total, multiplier), second), self.shift
+        if self.method is Method.ONCE:
+            return _rounded_high_word(block, _high_word(block, total, multiplier), second), 0
+        doubled = block.op("lsl", total, 1 if self.method is Method.ROUNDED else block.op("lsr", second, 8))
+        high = _rounded_high_word(block, doubled, multiplier)
+        # Less 1 if negative, so that the second rounding takes halves away from zero.
+        halves = block.op("asr", block.op("add", block.op("asr", high, 31), high, "lsl #1"), second)
+        offset = 2 * self.zero_point + 1
+        return block.op("add" if offset > 0 else "sub", halves, abs(offset)), 1
+
+
+def _high_word(block: Block, value: Value, factor: Value) -> Value:
+    """An operation has one result, the low word here, so the high word replaces the operand."""
+    block.op("smull", value, value, factor)
+    return value
+
+
+def _rounded_high_word(block: Block, value: Value, factor: Value) -> Value:
+    low = block.op("smull", value, value, factor)
+    return block.op("add", value, low, "lsr #31")
+
+
+@dataclass(frozen=True, eq=False)
+class Requantization:
+    requantizer: Requantizer
+    starts: Array  # what each channel's sum starts from
+    words: Array  # [channel, 2]
+
+
+def solve(layer: Linear) -> Requantization | None:
+    """None if a doubled sum may not fit 32 bits."""
+    channels = np.arange(layer.channels)
+    if not (found := Solver(layer).solve(channels, np.zeros_like(channels))):
+        return None
+    method, words, zero_point = found.requantizer.method, found.words, 0
+    if method not in (Method.LINE, Method.ONCE):
+        method = Method.ANY_SHIFT if layer.shifts.max() > 0 else Method.ROUNDED
+        shifts = (np.maximum(layer.shifts, 0) + 1) << 8 | np.maximum(-layer.shifts, 0)
+        words, zero_point = np.stack([layer.multipliers, shifts], axis=1), layer.zero_point
+    requantizer = Requantizer(method, layer.low, layer.high, found.requantizer.shift, zero_point, layer.size)
+    return Requantization(requantizer, found.starts, words)
