@@ -1,3 +1,31 @@
-from tinyengine_pio.kernels.candidate import Kernel
+"""What the Helium routines compute."""
 
-KERNELS: tuple[Kernel, ...] = ()
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels.candidate import Candidate, Kernel, Rule
+from tinyengine_pio.kernels.tuned import depthwise, rules
+from tinyengine_pio.kernels.tuned.helium import add, products
+from tinyengine_pio.kernels.tuned.helium.depthwise import sliders
+from tinyengine_pio.kernels.tuned.helium.function import TWINS
+from tinyengine_pio.targets import Isa, Target
+
+LINEAR = (rules.int8_throughout, *rules.LINEAR)
+
+
+def _kernel(
+    name: str, operators: tuple[str, ...], needs: tuple[Rule, ...], offer: Callable[[Op, Target], Iterable[Candidate]]
+) -> Kernel:
+    def with_twins(op: Op, target: Target) -> Iterator[Candidate]:
+        return (replace(candidate, units=(*candidate.units, TWINS)) for candidate in offer(op, target))
+
+    return Kernel(name, operators, needs, with_twins, (Isa.HELIUM,))
+
+
+KERNELS = (
+    _kernel("depthwise_helium", ("DEPTHWISE_CONV_2D",), LINEAR, partial(depthwise.offer, sliders)),
+    _kernel("product_helium", rules.PRODUCT_OPERATORS, (*LINEAR, rules.one_group, rules.own_weights), products.offer),
+    _kernel("add_helium", ("ADD", "SUB"), (rules.int8_throughout, rules.same_shapes), add.offer),
+)

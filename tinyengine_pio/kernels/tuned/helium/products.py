@@ -1,0 +1,77 @@
+"""Offers convolutions and dense layers: through a strip, or with no window straight from the input."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from tinyengine_pio.ir.graph import Op, Window
+from tinyengine_pio.kernels.candidate import Candidate, Rows, Site
+from tinyengine_pio.kernels.tuned import convolution
+from tinyengine_pio.kernels.tuned.helium import multiply
+from tinyengine_pio.kernels.tuned.helium.gather import gather
+from tinyengine_pio.kernels.tuned.helium.multiply import SUMS, Matrix
+from tinyengine_pio.kernels.tuned.helium.requantize import Scaling
+from tinyengine_pio.kernels.tuned.linear import Linear, linear_of
+from tinyengine_pio.kernels.tuned.strip import Family, Product, Strip
+from tinyengine_pio.targets import Target
+
+
+def offer(op: Op, target: Target) -> Iterator[Candidate]:
+    yield from convolution.offer(Family(1, gather, _strip_products), op, target)
+    layer, source, result = linear_of(op), op.inputs[0], op.output
+    depth, pixels = layer.weights[0].size, result.size // layer.channels
+    if op.window != Window() or source.size != pixels * depth:
+        return
+    yield _direct(op, _product(layer, depth, pixels), pixels, None)
+    if source.height == result.height > 1 and pixels % result.height == 0:
+        width = pixels // result.height
+        yield _direct(op, _product(layer, depth, width), width, Rows())
+
+
+def _strip_products(layer: Linear, strip: Strip, most_pixels: int, target: Target) -> list[Product]:
+    return [_product(layer, strip.pitch_bytes, most_pixels)]
+
+
+def _product(layer: Linear, pitch: int, most_pixels: int) -> Product:
+    """Two pixels share each load of weights. One alone spends the registers on more channels, if there are any."""
+    pixels = min(most_pixels, 2)
+    group = len(SUMS) if pixels == 1 and layer.channels > len(SUMS) // 2 else len(SUMS) // 2
+    matrix = Matrix(layer.weights[0].size, pitch, layer.channels, group, Scaling.of(layer))
+    return Product(
+        f"helium_{pixels}x{group}",
+        pixels,
+        partial(multiply.routine, matrix, pixels, True),
+        lambda count: multiply.routine(matrix, count, False),
+        partial(multiply.pack, layer, matrix),
+        matrix.packed_bytes,
+    )
+
+
+def _direct(op: Op, product: Product, pixels: int, rows: Rows | None) -> Candidate:
+    calls = op.output.height if rows else 1
+    depth, channels = (tensor.size // calls // pixels for tensor in (op.inputs[0], op.output))
+    tiles, rest = divmod(pixels, product.pixels)
+    tiled = pixels - rest
+    main = product.tiles() if tiles > 1 else product.single(product.pixels)
+    tails = [product.single(rest)] if rest else []
+
+    def emit(site: Site) -> str:
+        packed, source, out = site.array("weights", product.pack()), site.input(), site.output()
+        end = f"{source} + {tiled * depth}"
+        statements = [f"{site.routine(main.routine)}({source}, {packed}, {out}, {end});"]
+        statements += [f"{site.routine(t.routine)}({end}, {packed}, {out} + {tiled * channels}, NULL);" for t in tails]
+        return "\n".join(statements)
+
+    # A tile reads its pixels until its last group of channels, so all its outputs must lie before them.
+    lead = product.pixels * depth + pixels * (channels - depth) if channels > depth else product.pixels * channels
+    return Candidate(
+        f"{product.name}_direct",
+        emit,
+        round(calls * (main.cycles(tile=tiles) + sum(tail.cycles() for tail in tails))),
+        product.packed_bytes,
+        (convolution.PROTOTYPES,),
+        tuple(program.routine for program in (main, *tails)),
+        rows=rows,
+        lead={} if rows else {0: lead},
+    )
