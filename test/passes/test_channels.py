@@ -86,8 +86,10 @@ def shared_weights(b):
 
 def near_overflow(b):
     weights = weights_without(b, (4, 1, 1, 16))
-    weights[0] = 0
-    return b.conv(sparse(b), 4, weights=weights, bias=[2**31 - 1, 0, 0, 0], scale=0.1, zero_point=0, weight_scales=1e-3)
+    weights[0] = -(np.arange(16) == 1).astype(int)
+    return b.conv(
+        sparse(b), 4, weights=weights, bias=[2**31 - 200, 0, 0, 0], scale=0.1, zero_point=0, weight_scales=1e-3
+    )
 
 
 def one_input_channel(b):

@@ -66,11 +66,11 @@ def _kept(graph: Graph, ranges: ChannelRanges, needed: dict[Tensor, Array]) -> d
         writers = (graph.producers.get(tensor) for tensor in bundle)
         if not all(op in ranges.layers or op in ranges.channelwise for op in writers):
             continue
-        mask = np.any([needed[tensor] for tensor in bundle], axis=0)
+        mask: Array = np.logical_or.reduce([needed[tensor] for tensor in bundle])
         step, count = 1 if len(mask) % WORD else WORD, int(mask.sum())
         mask[np.flatnonzero(~mask)[: -count % step if count else step]] = True
         if not mask.all():
-            kept |= dict.fromkeys(bundle, mask)
+            kept.update((tensor, mask) for tensor in bundle)
     return kept
 
 
