@@ -1,0 +1,1 @@
+"""Counts what a firmware executes in QEMU, and prices it."""

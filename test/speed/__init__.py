@@ -1,0 +1,1 @@
+"""Guards the speed of generated code. `pytest test/speed --rewrite-baseline` records the present figures."""

@@ -1,0 +1,49 @@
+"""Small seeded models with the layer shapes of the benchmark models."""
+
+import math
+
+from support.models import Builder
+
+
+def ds_cnn(b):
+    x = b.conv(b.input((1, 49, 10, 1)), 64, (10, 4), 2, activation="RELU")
+    x = b.conv(b.depthwise(x, activation="RELU"), 64, activation="RELU")
+    return b.softmax(b.dense(b.average_pool(x, (25, 5)), 12, per_channel=False))
+
+
+def resnet(b):
+    x = b.conv(b.input((1, 16, 16, 3)), 16, 3, activation="RELU")
+    x = b.add(x, b.conv(x, 16, 3), activation="RELU")
+    y = b.conv(b.conv(x, 32, 3, 2, activation="RELU"), 32, 3)
+    return b.add(b.conv(x, 32, 1, 2), y, activation="RELU")
+
+
+def mobilenet(b):
+    x = b.conv(b.input((1, 32, 32, 3)), 8, 3, 2, activation="RELU6")
+    x = b.conv(b.depthwise(x, activation="RELU6"), 16)
+    x = b.conv(b.depthwise(b.conv(x, 48, activation="RELU6"), 5, 2, activation="RELU6"), 16)
+    return b.add(x, b.conv(b.depthwise(b.conv(x, 48, activation="RELU6"), 7, activation="RELU6"), 16))
+
+
+def dense(b):
+    x = b.input((1, 640))
+    for units in (128, 8, 128):
+        x = b.dense(x, units, activation="RELU", per_channel=False)
+    return b.dense(x, 128, per_channel=False)
+
+
+def temporal(b):
+    x = b.input((1, 30, 1, 40))
+    for taps in (3, 10):
+        x = b.conv(b.depthwise(x, (taps, 1), padding="VALID"), 128, activation="RELU")
+    return x
+
+
+MODELS = {make.__name__: make for make in (ds_cnn, resnet, mobilenet, dense, temporal)}
+
+
+def built(name):
+    """The file's bytes, and the size of its input."""
+    b = Builder(seed=0)
+    data = b.build(MODELS[name](b))
+    return data, math.prod(b.graph.tensors[b.graph.inputs[0]].shape)
