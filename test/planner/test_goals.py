@@ -92,7 +92,7 @@ def test_input_by_rows_is_never_held_whole():
     b = Builder(3)
     flat = b.input((1, 200 * 16 * 4))
     model = b.build(b.mean(b.conv(b.reshape(flat, (1, 200, 16, 4)), 4, kernel=3, stride=2, padding="VALID")))
-    assert assert_exact({"tall": model}, "cortex-m4", ["input=rows"])["arena_bytes"] < 1500
+    assert assert_exact({"tall": model}, "cortex-m4", ["input=rows", "optimize=ram"])["arena_bytes"] < 1500
 
 
 def test_input_by_rows_names_the_operator_that_cannot(tmp_path):
