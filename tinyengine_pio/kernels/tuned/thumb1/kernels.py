@@ -1,3 +1,19 @@
-from tinyengine_pio.kernels.candidate import Kernel
+"""What the Thumb-1 routines compute."""
 
-KERNELS: tuple[Kernel, ...] = ()
+from functools import partial
+
+from tinyengine_pio.kernels.candidate import Kernel
+from tinyengine_pio.kernels.tuned import depthwise, rules
+from tinyengine_pio.kernels.tuned.thumb1 import add, products
+from tinyengine_pio.kernels.tuned.thumb1.depthwise import sliders
+from tinyengine_pio.targets import Isa
+
+ISAS = (Isa.THUMB1,)
+DEPTHWISE = (rules.int8_throughout, *rules.LINEAR)
+PRODUCT = (rules.int8_throughout, *rules.AFFINE, rules.one_group, rules.own_weights)
+
+KERNELS: tuple[Kernel, ...] = (
+    Kernel("depthwise_thumb1", ("DEPTHWISE_CONV_2D",), DEPTHWISE, partial(depthwise.offer, sliders), ISAS),
+    Kernel("product_thumb1", rules.PRODUCT_OPERATORS, PRODUCT, products.offer, ISAS),
+    Kernel("add_thumb1", ("ADD", "SUB"), (rules.int8_throughout, rules.same_shapes), add.offer, ISAS),
+)

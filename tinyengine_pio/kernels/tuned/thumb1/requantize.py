@@ -1,0 +1,166 @@
+"""The subroutine that turns a sum in r0 into an output in r0. It changes r1, and finds its constants from r2 on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Array
+from tinyengine_pio.kernels.asm.function import Slot
+from tinyengine_pio.kernels.tuned.linear import Linear
+from tinyengine_pio.kernels.tuned.thumb1.builder import Builder, listed
+from tinyengine_pio.kernels.tuned.thumb1.fit import POINT, Fit, fit
+
+CONSTANTS = ("r2", "r3", "r4", "r5", "r6")
+SATURATED_SHARE = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Requantizer:
+    layer: Linear
+    fit: Fit | None  # None if every channel takes the reference's two roundings
+    bias: Array  # by channel
+    constants: Array  # [channel, word], or one row for a layer that has one scale
+
+    @property
+    def is_shared(self) -> bool:
+        return len(self.constants) == 1
+
+    @property
+    def header(self) -> Array:
+        """The words that start the packed weights."""
+        return self.constants[0, : self.constants.shape[1] * self.is_shared]
+
+    @property
+    def trailers(self) -> Array:
+        """[channel, word]: what `load` reads from among the weights."""
+        return np.zeros((len(self.bias), 0), np.int64) if self.is_shared else self.constants
+
+    def load(self, asm: Builder, packed: Slot) -> None:
+        """Loads a channel's constants: through r7, which moves on, or from the header through r1."""
+        if self.is_shared:
+            asm("ldr", "r1", packed)
+        asm("ldm", "r1!" if self.is_shared else "r7!", listed(CONSTANTS[: self.constants.shape[1]]))
+
+    def rewind(self, asm: Builder, packed: Slot) -> None:
+        """Points r7 past the header."""
+        asm("ldr", "r7", packed)
+        asm.add("r7", 4 * len(self.header), "r0")
+
+    def write(self, asm: Builder) -> None:
+        if self.fit is None:
+            self._round_twice(asm, "r2", "r3")
+            return
+        outside, above, missed = asm.label(), asm.label(), 1 - float(self.fit.found.mean())
+        asm("cmp", "r0", "r2")
+        asm.skip_to(outside, "hs")
+        with asm.share((1 - SATURATED_SHARE) * (1 - missed)):
+            self._line(asm, self.fit.fraction_bits)
+        asm.place(outside)
+        with asm.share(SATURATED_SHARE):
+            asm("cmp", "r0", 0)
+            asm.skip_to(above, "ge")
+            _return_byte(asm, self.layer.low)
+        asm.place(above)
+        with asm.share((1 - SATURATED_SHARE) * missed):
+            if missed:  # such a channel has a span of 0, then its multiplier, shift and origin
+                asm("cmp", "r2", 0)
+                asm.skip_to(highest := asm.label(), "ne")
+                asm("adds", "r0", "r0", "r5")
+                self._round_twice(asm, "r3", "r4")
+                asm.place(highest)
+            _return_byte(asm, self.layer.high)
+
+    def _line(self, asm: Builder, fraction_bits: int) -> None:
+        asm("movs", "r1", "r0")
+        asm("muls", "r1", "r3", "r1")
+        asm("lsrs", "r1", "r1", fraction_bits)
+        asm("muls", "r0", "r4", "r0")
+        asm("adds", "r0", "r0", "r5")
+        asm("adds", "r1", "r1", "r0")
+        asm("asrs", "r0", "r1", POINT)
+        if _has_drop(self.layer):
+            asm.add("r0", -self.layer.zero_point, "r0")
+            if not self.layer.zero_point:
+                asm("cmp", "r0", 0)
+            asm.skip_to(positive := asm.label(), "gt")
+            asm("subs", "r1", "r1", "r6")
+            asm.place(positive)
+            asm("asrs", "r0", "r1", POINT)
+        asm("bx", "lr")
+
+    def _round_twice(self, asm: Builder, multiplier: str, shift: str) -> None:
+        saved = listed(CONSTANTS[:4])
+        asm("push", saved)
+        asm("movs", "r5", shift)
+        if (self.layer.shifts > 0).any():
+            asm.skip_to(scaled := asm.label(), "mi")
+            asm("lsls", "r0", "r5")
+            asm.place(scaled)
+        _doubling_high_product(asm, multiplier)
+        asm("mvns", "r5", "r5")  # one less than the shift to the right
+        asm.skip_to(rounded := asm.label(), "mi")
+        asm("asrs", "r1", "r0", 31)
+        asm("adds", "r0", "r0", "r1")
+        asm("asrs", "r0", "r5")
+        asm("adds", "r0", 1)
+        asm("asrs", "r0", "r0", 1)
+        asm.place(rounded)
+        for bound, within in ((self.layer.low, "ge"), (self.layer.high, "le")):
+            asm.constant("r1", bound - self.layer.zero_point)
+            asm("cmp", "r0", "r1")
+            asm.skip_to(clamped := asm.label(), within)
+            asm("movs", "r0", "r1")
+            asm.place(clamped)
+        asm.add("r0", self.layer.zero_point, "r1")
+        asm("pop", saved)
+        asm("bx", "lr")
+
+
+def _return_byte(asm: Builder, value: int) -> None:
+    asm("movs", "r0", value & 0xFF)
+    asm("bx", "lr")
+
+
+def _doubling_high_product(asm: Builder, multiplier: str) -> None:
+    """r0 = (r0 * multiplier + 2^30) >> 31, from four products of halves, summed so that none overflows."""
+    asm("lsrs", "r4", multiplier, 16)
+    asm("uxth", "r3", multiplier)
+    asm("uxth", "r1", "r0")
+    asm("asrs", "r0", "r0", 16)
+    asm("movs", "r2", "r1")
+    asm("muls", "r2", "r3", "r2")
+    asm("lsrs", "r2", "r2", 16)
+    asm("muls", "r1", "r4", "r1")
+    asm("adds", "r1", "r1", "r2")
+    asm("muls", "r3", "r0", "r3")
+    asm("muls", "r0", "r4", "r0")
+    asm("uxth", "r2", "r1")
+    asm("adds", "r3", "r3", "r2")
+    asm("lsrs", "r1", "r1", 16)
+    asm("adds", "r0", "r0", "r1")
+    asm("lsls", "r0", "r0", 1)
+    asm("asrs", "r3", "r3", 15)  # the carry is the rounding
+    asm("adcs", "r0", "r3")
+
+
+def _has_drop(layer: Linear) -> bool:
+    return layer.low < layer.zero_point < layer.high
+
+
+def requantizers(layer: Linear) -> tuple[Requantizer, Requantizer]:
+    """The quick one, and the one with the fewest constants."""
+    scales = layer
+    if layer.is_per_tensor:
+        reach = {"least": layer.least.min(keepdims=True), "most": layer.most.max(keepdims=True)}
+        scales = replace(layer, multipliers=layer.multipliers[:1], shifts=layer.shifts[:1], **reach)
+    small = Requantizer(layer, None, layer.bias, np.stack([scales.multipliers, scales.shifts], axis=1))
+    if layer.low == layer.high or (scales.most - scales.least >= 2**31 - 1).any():
+        return small, small
+    line = fit(scales)
+    zeros = np.zeros_like(line.span)
+    quick = np.stack([line.span, line.fraction, line.whole, line.addend, line.drop], axis=1)
+    general = np.stack([zeros, scales.multipliers, scales.shifts, line.origin, zeros], axis=1)
+    constants = np.where(line.found[:, None], quick, general)[:, : 4 + _has_drop(layer)]
+    return Requantizer(layer, line, layer.bias - line.origin, constants), small
