@@ -13,13 +13,14 @@ from tinyengine_pio.emitter.sources import source_files
 from tinyengine_pio.errors import Refusal
 from tinyengine_pio.frontend import read_model
 from tinyengine_pio.ir.graph import Graph, Op
-from tinyengine_pio.kernels import registry
 from tinyengine_pio.kernels.refusals import refuse_unsupported
+from tinyengine_pio.kernels.selection import allowed
 from tinyengine_pio.passes.channels import prune_channels
 from tinyengine_pio.passes.custom_ops import bind_custom_ops
 from tinyengine_pio.passes.dilation import fold_dilation
 from tinyengine_pio.passes.edges import copy_borrowed_outputs, shape_input_as_image, use_int8_edges
 from tinyengine_pio.passes.folding import fold_constants
+from tinyengine_pio.passes.layer_options import attach_layer_options, refuse_vanished_kernels
 from tinyengine_pio.passes.padding import fold_padding
 from tinyengine_pio.passes.rewrite import drop_unused
 from tinyengine_pio.passes.shared_weights import mark_shared_weights
@@ -27,6 +28,7 @@ from tinyengine_pio.passes.small_weights import keep_weights_small
 from tinyengine_pio.passes.tables import merge_tables
 from tinyengine_pio.passes.unsigned import shift_uint8
 from tinyengine_pio.passes.views import use_views
+from tinyengine_pio.passes.winograd import quantize_for_winograd
 from tinyengine_pio.planner.budget import Limit, fit
 from tinyengine_pio.planner.checker import check
 from tinyengine_pio.planner.model import ModelPlanner
@@ -70,14 +72,16 @@ def _prepare(options: ModelOptions, target: Target) -> _Prepared:
     model = read_model(options.path)
     with _naming(options):
         graph = _optimised(model.graph, options)
-        offers = [registry.offer(op, target, options.backend) for op in graph.ops]
+        graph = quantize_for_winograd(graph, model.graph, options)
+        offers = [allowed(op, target, options) for op in graph.ops]
         planner = ModelPlanner(graph, [offer.candidates for offer in offers], target, options)
     slow_paths = {op: offer.slow_path for op, offer in zip(graph.ops, offers, strict=True) if offer.slow_path}
     return _Prepared(options, model.sha256, planner, slow_paths)
 
 
 def _optimised(graph: Graph, options: ModelOptions) -> Graph:
-    graph = bind_custom_ops(drop_unused(graph), options.custom_ops)
+    named = attach_layer_options(graph, options.layers)
+    graph = bind_custom_ops(drop_unused(named), options.custom_ops)
     graph = shift_uint8(drop_unused(fold_constants(keep_weights_small(graph))))
     refuse_unsupported(graph)
     if options.io == "int8":
@@ -88,6 +92,7 @@ def _optimised(graph: Graph, options: ModelOptions) -> Graph:
         graph = shape_input_as_image(graph)
     graph = copy_borrowed_outputs(use_views(graph))
     refuse_unsupported(graph)
+    refuse_vanished_kernels(named, graph)
     return graph
 
 

@@ -1,6 +1,6 @@
 """Prints docs/operators.md from the kernels' own statements: `python tools/operator_table.py > docs/operators.md`."""
 
-from tinyengine_pio.kernels import portable, tuned
+from tinyengine_pio.kernels import portable, registry, tuned
 from tinyengine_pio.kernels.candidate import Kernel
 
 INTRODUCTION = """\
@@ -33,8 +33,8 @@ def page() -> str:
         "A layer that misses these further conditions runs in portable C, and the report says why.",
     ]
     lines += ["\n| Operators | Kernel | Cores | Conditions |", "|---|---|---|---|"]
-    for kernel in tuned.KERNELS:
-        cores = ", ".join(isa.value for isa in kernel.isas)
+    for kernel in (*tuned.KERNELS, *registry.SPECIAL):
+        cores = ", ".join(isa.value for isa in kernel.isas) or "all"
         lines.append(f"| {', '.join(kernel.operators)} | `{kernel.name}` | {cores} | {' '.join(conditions(kernel))} |")
     return "\n".join(lines)
 

@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from tinyengine_pio.config.values import boolean, byte_count, function_name, identifier, one_of, section_name
+from tinyengine_pio.config.values import (
+    boolean,
+    byte_count,
+    file_path,
+    function_name,
+    identifier,
+    kernel_name,
+    one_of,
+    section_name,
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,7 @@ Keys = Mapping[str, "Form"]
 Form = Callable[[str], object] | Keys | Named
 """What a key takes: one value, given by its parser, or a mapping."""
 
+BACKENDS = ("native", "reference")
 MODEL_KEYS: Keys = {
     "name": identifier,
     "io": one_of("model", "int8"),
@@ -27,8 +37,12 @@ MODEL_KEYS: Keys = {
     "arena": one_of("static", "shared", "extern"),
     "sections": dict.fromkeys(("arena", "state", "weights", "code"), section_name),
     "keep_inputs": boolean,
-    "backend": one_of("native", "reference"),
+    "backend": one_of(*BACKENDS),
     "custom_ops": Named(function_name),
+    "winograd": one_of("exact", "off", "int8"),
+    "winograd_tile": one_of("2", "4"),
+    "calibration": file_path,
+    "layers": Named({"kernel": kernel_name, "backend": one_of(*BACKENDS), "winograd_attr": file_path}),
 }
 BUILD_KEYS: Keys = {
     "ram": byte_count,

@@ -24,7 +24,8 @@ def load_options(models: Sequence[Path], config: Path | None, settings: Sequence
     _check_distinct(model_options)
     refuse_conflicts(model_options)
     shared = _nested((each.path, each.value) for each in assignments if each.path[0] in BUILD_KEYS)
-    return BuildOptions(model_options, files=(config,) if config else (), **shared)
+    files = [value for value in (config, *(each.value for each in assignments)) if isinstance(value, Path)]
+    return BuildOptions(model_options, files=tuple(dict.fromkeys(files)), **shared)
 
 
 def _check_applies(assignment: Assignment, stems: Sequence[str]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,10 @@ class ModelOptions:
     input: str = "whole"
     arena: str = "static"
     sections: Mapping[str, str] = field(default_factory=dict)
+    winograd: str = "exact"
+    winograd_tile: str = "2"
+    calibration: Path | None = None
+    layers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by operator index or output name
     custom_ops: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -24,4 +29,4 @@ class BuildOptions:
     models: tuple[ModelOptions, ...]
     ram: int | None = None
     flash: int | None = None
-    files: tuple[Path, ...] = ()  # every configuration file that was read
+    files: tuple[Path, ...] = ()  # the configuration file, and every file that an option names

@@ -5,7 +5,7 @@ the stem `007` no number), repeated keys are seen, and errors have line numbers.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import yaml
@@ -16,7 +16,11 @@ from tinyengine_pio.errors import OptionError
 
 KeyPath = tuple[str, ...]
 _NULLS = ("", "~", "null")
-_EXAMPLES = {"custom_ops": "custom_ops.MyOp=my_op", "sections": "sections.arena=.ccmram"}
+_EXAMPLES = {
+    "layers": "layers.3.kernel=winograd",
+    "custom_ops": "custom_ops.MyOp=my_op",
+    "sections": "sections.arena=.ccmram",
+}
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,9 @@ def _walk(node: yaml.Node, form: Form, path: KeyPath, file: Path, place: str) ->
     if callable(form):
         if not isinstance(node, yaml.ScalarNode):
             raise OptionError(f"{place}: {'.'.join(path)} takes one value, not a list or a mapping")
-        yield _assign(path, form, node.value.strip(), place)
+        assignment = _assign(path, form, node.value.strip(), place)
+        is_path = isinstance(assignment.value, Path)  # it starts at the file's folder
+        yield replace(assignment, value=file.parent / str(assignment.value)) if is_path else assignment
         return
     if isinstance(node, yaml.ScalarNode) and node.value.lower() in _NULLS:
         return

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from pathlib import Path
 
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
@@ -81,3 +82,16 @@ def function_name(text: str) -> str:
     if identifier(text) in _KEYWORDS.split() or re.fullmatch(_GENERATED_NAMES, text):
         raise ValueError(f"C or the generated code reserves that name; choose another, such as 'my_{text}_op'")
     return text
+
+
+def file_path(text: str) -> Path:
+    """Backslashes separate folders on every system, so that a project can move between them."""
+    if not text or "\0" in text:
+        raise ValueError("write a file's path")
+    return Path(text.replace("\\", "/"))
+
+
+def kernel_name(text: str) -> str:
+    if not re.fullmatch(r"\w+", text, re.ASCII):
+        raise ValueError("write a kernel's name as the report gives it, or some of its words, such as winograd")
+    return text.lower()

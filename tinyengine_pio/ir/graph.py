@@ -32,6 +32,7 @@ class Tensor:
     data: Array | None = field(default=None, repr=False)  # a constant's values, in its shape
     index: int | None = None  # in the .tflite; None if a pass made it
     view_of: Tensor | None = None  # the tensor whose bytes it shares, under another shape
+    bits: int | None = None  # of an element in the file, if less than a byte
 
     @property
     def size(self) -> int:

@@ -99,6 +99,7 @@ class Candidate:
     shared: Mapping[Hashable, int] = field(default_factory=dict)  # bytes of constants that other layers may use too
     scratch: int = 0
     rows: Rows | None = None  # None if one call computes the whole output
+    inflates: bool = False  # it multiplies the weights' size, so only `optimize: speed` or `layers` picks it
     may_fail: bool = False  # its statements may `return` a TINYENGINE_ERROR_*, which ends the inference
     lead: Mapping[int, int] = field(default_factory=dict)
     """For a whole output: the operands that it may overlap, each with how many bytes before it it must start."""

@@ -5,8 +5,14 @@ from dataclasses import dataclass
 
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import portable, tuned
+from tinyengine_pio.kernels.bitserial import kernels as bitserial
 from tinyengine_pio.kernels.candidate import Candidate, Kernel
+from tinyengine_pio.kernels.winograd.exact import kernels as exact_winograd
+from tinyengine_pio.kernels.winograd.int8 import kernels as int8_winograd
 from tinyengine_pio.targets import Target
+
+# Other arithmetic, which suits few layers. Those that name no instruction set run on all.
+SPECIAL = (*exact_winograd.KERNELS, *int8_winograd.KERNELS, *bitserial.KERNELS)
 
 
 @dataclass(frozen=True)
@@ -15,18 +21,20 @@ class Offer:
     slow_path: str | None  # why the tuned kernels for this kind of operator do not take this one
 
 
-def _kernels_for(op: Op, kernels: Sequence[Kernel]) -> list[Kernel]:
-    return [kernel for kernel in kernels if op.kind in kernel.operators]
-
-
 def offer(op: Op, target: Target, backend: str) -> Offer:
     """Portable candidates stand beside tuned ones, since they may be smaller."""
-    faster = [kernel for kernel in _kernels_for(op, tuned.KERNELS) if target.isa in kernel.isas and backend == "native"]
-    fast, plain = (
-        tuple(candidate for kernel in kernels if not kernel.objection(op) for candidate in kernel.offer(op, target))
-        for kernels in (faster, _kernels_for(op, portable.KERNELS))
-    )
-    if fast or not faster:
-        return Offer(fast + plain, None)
-    closest = max(faster, key=lambda kernel: kernel.rules_met(op))
-    return Offer(plain, closest.objection(op) or "no routine fits its shapes and scales")
+
+    def usable(kernels: Sequence[Kernel]) -> list[Kernel]:
+        return [k for k in kernels if op.kind in k.operators and (not k.isas or target.isa in k.isas)]
+
+    def candidates(kernels: Sequence[Kernel]) -> tuple[Candidate, ...]:
+        return tuple(c for kernel in usable(kernels) if not kernel.objection(op) for c in kernel.offer(op, target))
+
+    plain = candidates(portable.KERNELS)
+    if backend == "reference":
+        return Offer(plain, None)
+    fast, special = candidates(tuned.KERNELS), candidates(SPECIAL)
+    if fast or not usable(tuned.KERNELS):
+        return Offer(fast + special + plain, None)
+    closest = max(usable(tuned.KERNELS), key=lambda kernel: kernel.rules_met(op))
+    return Offer(special + plain, closest.objection(op) or "no routine fits its shapes and scales")

@@ -1,0 +1,1 @@
+"""Layers on packed bit planes, by AND or XOR and population count."""

@@ -1,0 +1,1 @@
+"""Convolution with fewer multiplications, by Winograd's minimal filtering."""

@@ -1,0 +1,1 @@
+"""MNN's lossy form, with one byte for each transformed value."""

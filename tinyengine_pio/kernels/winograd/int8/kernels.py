@@ -1,0 +1,3 @@
+from tinyengine_pio.kernels.candidate import Kernel
+
+KERNELS: tuple[Kernel, ...] = ()
