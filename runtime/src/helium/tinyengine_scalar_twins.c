@@ -6,6 +6,12 @@
 #define LANES 4
 #define DEPTHWISE_GROUP 8
 
+/* Firmware is mostly built for size, where the compiler unrolls nothing, and spills the sums of a loop that it inlines
+ * or reorders. */
+#define EIGHT_TIMES(STEP, i) STEP(i) STEP(i + 1) STEP(i + 2) STEP(i + 3) STEP(i + 4) STEP(i + 5) STEP(i + 6) STEP(i + 7)
+#define OWN_REGISTERS __attribute__((noinline))
+#define KEEP_ORDER(a, b, c, d) __asm__("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d))
+
 /* A last group that would be short overlaps the one before it. */
 static int32_t group_start(int32_t channel, int32_t group, int32_t channels)
 {
@@ -39,19 +45,31 @@ void tinyengine_twin_gather(const void *const *rows, int32_t at, int8_t *strip, 
     }
 }
 
+/* Sets four channels' sums from the short chunk of `length` inputs. */
+static OWN_REGISTERS void start_sums(const int8_t *in, int32_t length, const int8_t *weights, int32_t *sums)
+{
+    const int8_t *const others = weights + 2 * length;
+    int32_t a = 0, b = 0, c = 0, d = 0;
+    for (int32_t k = 0; k < length; k++) {
+        const int32_t value = in[k];
+        a += value * weights[k], b += value * weights[length + k];
+        c += value * others[k], d += value * others[length + k];
+    }
+    sums[0] = a, sums[1] = b, sums[2] = c, sums[3] = d;
+}
+
 /* Adds whole chunks to four channels' sums. The weights of successive chunks are `step` bytes apart. */
-static void add_chunks(const int8_t *in, const int8_t *end, const int8_t *weights, int32_t step, int32_t *sums)
+static OWN_REGISTERS void add_chunks(const int8_t *in, const int8_t *end, const int8_t *weights, int32_t step,
+                                     int32_t *sums)
 {
     int32_t a = sums[0], b = sums[1], c = sums[2], d = sums[3];
-    for (; in != end; weights += step - VECTOR_BYTES) {
-        const int8_t *const chunk_end = in + VECTOR_BYTES;
-        do {
-            const int32_t value = *in++;
-            b += value * weights[VECTOR_BYTES];
-            c += value * weights[2 * VECTOR_BYTES];
-            d += value * weights[3 * VECTOR_BYTES];
-            a += value * *weights++;
-        } while (in != chunk_end);
+    for (; in != end; in += VECTOR_BYTES, weights += step) {
+#define ADD_INPUT(k)                                                                                                   \
+    a += in[k] * weights[k], b += in[k] * weights[VECTOR_BYTES + (k)];                                                 \
+    c += in[k] * weights[2 * VECTOR_BYTES + (k)], d += in[k] * weights[3 * VECTOR_BYTES + (k)];                        \
+    KEEP_ORDER(a, b, c, d);
+        EIGHT_TIMES(ADD_INPUT, 0)
+        EIGHT_TIMES(ADD_INPUT, 8)
     }
     sums[0] = a, sums[1] = b, sums[2] = c, sums[3] = d;
 }
@@ -65,16 +83,15 @@ void tinyengine_twin_multiply(const int8_t *strip, const int32_t *packed, int8_t
     for (int32_t pixel = 0; pixel < pixels; pixel++, strip += shape->pitch, out += channels) {
         const int32_t *next = packed;
         for (int32_t channel = 0; channel < channels; channel += group) {
-            const int8_t *weights = (const int8_t *)next;
+            const int8_t *const weights = (const int8_t *)next;
             const int32_t *const biases = next + group / 4 * depth;
             int32_t sums[2 * LANES];
-            for (int32_t i = 0; i < group; i++) {
-                int32_t sum = 0;
-                for (int32_t k = 0; k < head; k++) sum += strip[k] * *weights++;
-                sums[i] = sum;
+            for (int32_t i = 0; i < group; i += LANES) {
+                start_sums(strip, head, weights + i * head, sums + i);
+                if (depth == head) continue;
+                add_chunks(strip + head, strip + depth, weights + group * head + i * VECTOR_BYTES, group * VECTOR_BYTES,
+                           sums + i);
             }
-            for (int32_t i = 0; i < group && depth > head; i += LANES)
-                add_chunks(strip + head, strip + depth, weights + i * VECTOR_BYTES, group * VECTOR_BYTES, sums + i);
             next = write_group(&shape->scaling, sums, biases, biases + group, group, tinyengine_min(group, channels),
                                out + group_start(channel, group, channels));
         }
@@ -100,7 +117,12 @@ void tinyengine_twin_depthwise(const void *const *lines, const int32_t *packed, 
                     const int8_t *in = padding;
                     if (at >= 0 && at < shape->inputs)
                         in = (const int8_t *)lines[line] + at * shape->input_step + start;
-                    for (int32_t i = 0; i < count; i++) sums[i] += in[i] * weights[i];
+                    if (count == DEPTHWISE_GROUP) {
+#define ADD_CHANNEL(i) sums[i] += in[i] * weights[i];
+                        EIGHT_TIMES(ADD_CHANNEL, 0)
+                    } else {
+                        for (int32_t i = 0; i < count; i++) sums[i] += in[i] * weights[i];
+                    }
                 }
             }
             biases = write_group(&shape->scaling, sums, biases, (const int32_t *)(const void *)weights, DEPTHWISE_GROUP,
