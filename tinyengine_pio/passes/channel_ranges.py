@@ -155,9 +155,10 @@ def _mapped(op: Op, given: list[Ranges]) -> Ranges | None:
     values = np.arange(LOWEST, HIGHEST + 1)
     if op.kind == tables.KIND:
         return _looked_up(op.attrs["table"][values], given[0])
+    if op.kind == "QUANTIZE":
+        return _looked_up(conversion.byte_results(op, values), given[0])
     method = operators.METHODS.get(op.kind, {}).get("int8")
-    results = conversion.byte_results if op.kind == "QUANTIZE" else method.results if method else None
-    if not results:
+    if not (method and (results := method.results)):
         return None
     if len(given) == 1:
         return _looked_up(results(op, values), given[0])
