@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from tinyengine_pio.calibration.loss import Loss
 from tinyengine_pio.config.options import BuildOptions, ModelOptions
 from tinyengine_pio.emitter.compiled import CompiledModel
 from tinyengine_pio.emitter.report import build_report
 from tinyengine_pio.emitter.sources import source_files
+from tinyengine_pio.emitter.winograd import attribute_files
 from tinyengine_pio.errors import Refusal
 from tinyengine_pio.frontend import read_model
 from tinyengine_pio.ir.graph import Graph, Op
@@ -50,6 +52,7 @@ class _Prepared:
     sha256: str
     planner: ModelPlanner
     slow_paths: Mapping[Op, str]
+    loss: Loss | None
 
 
 def compile_models(options: BuildOptions, target: Target, board: Board) -> Build:
@@ -61,8 +64,10 @@ def compile_models(options: BuildOptions, target: Target, board: Board) -> Build
     for model, route in zip(prepared, fitted.routes, strict=True):
         plan = model.planner.plan(route)
         check(plan)
-        models.append(CompiledModel(model.options, model.sha256, plan, model.slow_paths))
+        models.append(CompiledModel(model.options, model.sha256, plan, model.slow_paths, model.loss))
     files = source_files(models)
+    for compiled in models:
+        files |= attribute_files(compiled)
     report = build_report(models, fitted.notes)
     report["files"] = sorted([*files, "report.json"])
     return Build({**files, "report.json": json.dumps(report, indent=1) + "\n"}, report)
@@ -71,16 +76,15 @@ def compile_models(options: BuildOptions, target: Target, board: Board) -> Build
 def _prepare(options: ModelOptions, target: Target) -> _Prepared:
     model = read_model(options.path)
     with _naming(options):
-        graph = _optimised(model.graph, options)
-        graph = quantize_for_winograd(graph, model.graph, options)
+        named = attach_layer_options(model.graph, options.layers)
+        graph, loss = quantize_for_winograd(_optimised(named, options), named, options, target)
         offers = [allowed(op, target, options) for op in graph.ops]
         planner = ModelPlanner(graph, [offer.candidates for offer in offers], target, options)
     slow_paths = {op: offer.slow_path for op, offer in zip(graph.ops, offers, strict=True) if offer.slow_path}
-    return _Prepared(options, model.sha256, planner, slow_paths)
+    return _Prepared(options, model.sha256, planner, slow_paths, loss)
 
 
-def _optimised(graph: Graph, options: ModelOptions) -> Graph:
-    named = attach_layer_options(graph, options.layers)
+def _optimised(named: Graph, options: ModelOptions) -> Graph:
     graph = bind_custom_ops(drop_unused(named), options.custom_ops)
     graph = shift_uint8(drop_unused(fold_constants(keep_weights_small(graph))))
     refuse_unsupported(graph)

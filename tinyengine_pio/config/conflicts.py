@@ -17,6 +17,10 @@ def refuse_conflicts(models: Sequence[ModelOptions]) -> None:
         if model.arena == "extern" and "arena" in model.sections:
             cure = "drop sections.arena for this model, and give your array the section"
             raise OptionError(f"{model.path}: with arena=extern the application places the arena; {cure}")
+        has_attribute = any("winograd_attr" in layer for layer in model.layers.values())
+        if model.winograd == "int8" and not model.calibration and not has_attribute:
+            cure = "set calibration to an .npz of typical inputs, or give layers a winograd_attr"
+            raise OptionError(f"{model.path}: winograd=int8 needs scales; {cure}")
     _require_one_section(sharing, "arena", "share an arena")
     _require_one_section(models, "code", "share their kernels")
     _refuse_mixed_sections(models)

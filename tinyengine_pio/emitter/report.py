@@ -9,6 +9,7 @@ from tinyengine_pio.emitter.compiled import CompiledModel
 from tinyengine_pio.emitter.notes import model_notes
 from tinyengine_pio.emitter.pushes import push_cycles
 from tinyengine_pio.emitter.sections import unchecked_notes
+from tinyengine_pio.emitter.winograd import winograd_notes, winograd_report
 from tinyengine_pio.ir.work import macs
 from tinyengine_pio.planner.budget import STACK_BYTES
 from tinyengine_pio.planner.footprint import added_flash, total_flash
@@ -32,6 +33,7 @@ def build_report(models: Sequence[CompiledModel], notes: Sequence[str]) -> dict[
 def _model_report(model: CompiledModel) -> dict[str, Any]:
     plan = model.plan
     choices = [layer.choice for layer in plan.layers]
+    notes = model_notes(plan, model.slow_paths) + unchecked_notes(model.options.sections, plan.target)
     stages = [(number, stage) for number, stage in enumerate(plan.stages) for _ in stage.layers]
     layers = [
         {
@@ -60,7 +62,8 @@ def _model_report(model: CompiledModel) -> dict[str, Any]:
         "flash_bytes": total_flash(choices, [plan.graph]),
         "cycles": plan.cycles,
         **_push_report(plan),
-        "notes": model_notes(plan, model.slow_paths) + unchecked_notes(model.options.sections, plan.target),
+        **winograd_report(model),
+        "notes": notes + winograd_notes(model),
         "layers": layers,
     }
 

@@ -5,7 +5,7 @@ from tinyengine_pio.ir.graph import Op
 
 def macs(op: Op) -> int:
     """Multiply-accumulates of the operators that have weights, padding included."""
-    if op.kind in ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"):
+    if op.kind in ("CONV_2D", "WINOGRAD_CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"):
         return op.output.size * op.inputs[1].size // op.output.shape[-1]
     if op.kind == "TRANSPOSE_CONV":
         return op.inputs[2].size * op.inputs[1].size // op.inputs[2].shape[-1]

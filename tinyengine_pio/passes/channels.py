@@ -15,12 +15,15 @@ from tinyengine_pio.passes.channel_ranges import ChannelRanges, Layer
 from tinyengine_pio.passes.padding import RESHAPES
 from tinyengine_pio.passes.rewrite import substitute
 from tinyengine_pio.passes.taps import crop_taps
+from tinyengine_pio.passes.winograd_layers import is_demanded
 
 WORD = 4  # kernels load this many channels at once
 
 
 def prune_channels(graph: Graph) -> Graph:
-    graph = crop_taps(graph)
+    # The units of an int8 Winograd layer divide its whole kernel.
+    pairs = zip(graph.ops, crop_taps(graph).ops, strict=True)
+    graph = replace(graph, ops=tuple(op if is_demanded(op) else cropped for op, cropped in pairs))
     ranges = ChannelRanges(graph)
     needed = _needed(graph, ranges)
     kept = _kept(graph, ranges, needed)
@@ -105,7 +108,7 @@ def _pruned(op: Op, ranges: ChannelRanges, needed: dict[Tensor, Array], kept: di
         weights = weights[..., inputs]
     computed = _computed(op, ranges, needed)
     weights, bias = weights * computed[:, None, None, None], np.where(computed, bias, layer.least)
-    attrs = dict(op.attrs)
+    attrs = {**op.attrs, "unpruned": op, "kept_channels": outputs}  # Winograd scales are for the whole layer
     if op.kind == "DEPTHWISE_CONV_2D":
         attrs["depth_multiplier"] = int(outputs.sum() // inputs.sum())
     return replace(

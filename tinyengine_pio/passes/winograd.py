@@ -1,6 +1,97 @@
+"""The one lossy pass: turns convolutions into int8 Winograd layers, with scales from data or from MNN's attribute."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tinyengine_pio.calibration.attribute import read_attribute
+from tinyengine_pio.calibration.evaluator import Evaluator
+from tinyengine_pio.calibration.loss import Loss, measure_loss
+from tinyengine_pio.calibration.real_values import converted as converted_values
+from tinyengine_pio.calibration.records import Record, read_records
+from tinyengine_pio.calibration.scales import Observer
 from tinyengine_pio.config.options import ModelOptions
-from tinyengine_pio.ir.graph import Graph
+from tinyengine_pio.errors import OptionError
+from tinyengine_pio.ir.graph import Graph, Op
+from tinyengine_pio.passes.winograd_layers import (
+    as_winograd,
+    gains,
+    is_demanded,
+    kernel_objection,
+    unpruned,
+    unsuitability,
+)
+from tinyengine_pio.targets import Target
 
 
-def quantize_for_winograd(graph: Graph, original: Graph, options: ModelOptions) -> Graph:
-    return graph
+def quantize_for_winograd(
+    graph: Graph, original: Graph, options: ModelOptions, target: Target
+) -> tuple[Graph, Loss | None]:
+    """`original` is the model as read, with `layers` attached. The loss is None without data or Winograd layers."""
+    layers = list(_suitable_layers(graph, original, options))
+    if not layers:
+        return graph, None
+    records = _records(graph, original, options)
+    given = {op: op.attrs["winograd_attr"] for op in layers if "winograd_attr" in op.attrs}
+    converted = {op: as_winograd(op, read_attribute(path, unpruned(op))) for op, path in given.items()}
+    converted |= _calibrated(graph, [op for op in layers if op not in given], records, options, target)
+    for op in filter(is_demanded, layers):
+        if objection := kernel_objection(converted[op], target, options):
+            raise _refusal(op, objection)
+    loss = measure_loss(graph, converted, records) if records and converted else None
+    return replace(graph, ops=tuple(converted.get(op, op) for op in graph.ops)), loss
+
+
+def _suitable_layers(graph: Graph, original: Graph, options: ModelOptions) -> Iterator[Op]:
+    remaining = {op.index for op in graph.ops if is_demanded(op)}
+    for op in original.ops:
+        if is_demanded(op) and op.index not in remaining:
+            raise _refusal(op, "it is folded into its neighbours")
+    kernels = {op.index: (op.window.y.taps, op.window.x.taps) for op in original.ops}
+    for op in graph.ops:
+        if is_demanded(op):
+            if fault := unsuitability(op, options):
+                raise _refusal(op, fault)
+            yield op
+        elif options.winograd == "int8" and options.calibration and not unsuitability(op, options):
+            is_cropped = kernels[op.index] != (op.window.y.taps, op.window.x.taps)  # no attribute could describe it
+            if not is_cropped and "winograd" in op.attrs.get("kernel", "winograd"):
+                yield op
+
+
+def _refusal(op: Op, reason: str) -> OptionError:
+    return OptionError(f"layers: {op} cannot be an int8 Winograd layer: {reason}; remove its entry")
+
+
+def _records(graph: Graph, original: Graph, options: ModelOptions) -> list[Record]:
+    """Data is for the model's own inputs, whose types and shapes the options may have changed."""
+    records = read_records(options.calibration, original) if options.calibration else []
+    return [tuple(map(converted_values, record, original.inputs, graph.inputs)) for record in records]
+
+
+def _calibrated(
+    graph: Graph, layers: Sequence[Op], records: Sequence[Record], options: ModelOptions, target: Target
+) -> dict[Op, Op]:
+    """The Winograd form of each of these layers that is demanded or gains."""
+    if not layers:
+        return {}
+    if not records:
+        raise OptionError(f"layers: {layers[0]} needs scales; set calibration, or give it a winograd_attr")
+    evaluator = Evaluator(graph)
+    observers = {op: Observer(unpruned(op), int(options.winograd_tile)) for op in layers}
+    reached = [op for op in layers if not evaluator.obstacle(op.inputs[0])]
+    for values in evaluator.run(records):
+        for op in reached:
+            observers[op].observe(values[op.inputs[0]])
+    converted = {}
+    for op, observer in observers.items():
+        if obstacle := evaluator.obstacle(op.inputs[0]):  # any scales will tell whether that matters
+            observer.observe(np.random.default_rng(0).integers(-128, 128, op.inputs[0].shape))
+        lossy = as_winograd(op, tuple(observer.units()))
+        if is_demanded(op) or gains(op, lossy, target, options):
+            if obstacle:
+                cure = f"give it a winograd_attr, or keep it exact with layers.{op.index}.kernel"
+                raise OptionError(f"calibration cannot run {obstacle}, which comes before {op}; {cure}")
+            converted[op] = lossy
+    return converted
