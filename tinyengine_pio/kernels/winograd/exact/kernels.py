@@ -1,3 +1,120 @@
-from tinyengine_pio.kernels.candidate import Kernel
+"""Which convolutions exact Winograd takes, and its candidates: one for each size of block."""
 
-KERNELS: tuple[Kernel, ...] = ()
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import accumulate
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels.asm.timing import flash_stalls
+from tinyengine_pio.kernels.candidate import Candidate, Kernel, Routine, Site, Unit
+from tinyengine_pio.kernels.tuned import rules
+from tinyengine_pio.kernels.tuned.dsp.kernels import ISAS
+from tinyengine_pio.kernels.tuned.linear import INT32_LIMIT, Linear, linear_of
+from tinyengine_pio.kernels.winograd.exact import dsp
+from tinyengine_pio.kernels.winograd.exact.steps import Steps, in_assembly, in_c
+from tinyengine_pio.kernels.winograd.exact.tiling import CHANNELS, TILES, Tiling, tiling_of
+from tinyengine_pio.targets import Isa, Target
+
+UNIT = Unit("winograd_exact", 820)
+PARAMS_BYTES = 124
+BATCHES_IN_A_BLOCK = (1, 2, 4, 8)
+LEAST_TO_STAGE = 4  # batches; with fewer, the copy costs about what it saves
+MAX_SCRATCH = 40960  # for all but the smallest block
+TILE_CYCLES, PIXEL_CYCLES, GROUP_CYCLES, BATCH_CYCLES = 300, 28, 40, 75  # in the driver
+
+
+def wanted(op: Op) -> str | None:
+    """`optimize: speed` or a choice in `layers`, without `winograd: off`."""
+    return None if op.attrs.get("may_inflate") and op.attrs.get("winograd") != "off" else "it was not asked for"
+
+
+def dense_window(op: Op) -> str | None:
+    """More than one tap, with a stride and a dilation of 1."""
+    axes = (op.window.y, op.window.x)
+    if all(axis.taps == 1 for axis in axes):
+        return "it has one tap"
+    return "it is strided or dilated" if any(axis.stride > 1 or axis.span > axis.taps for axis in axes) else None
+
+
+def scaled_sums_fit(op: Op) -> str | None:
+    """Sums that stay within 32 bits for every input when doubled for each transformed axis."""
+    return "a sum could overflow" if (linear_of(op).reach << tiling_of(op).axes > INT32_LIMIT).any() else None
+
+
+def _offer(op: Op, target: Target) -> Iterator[Candidate]:
+    layer, tiling = linear_of(op), tiling_of(op)
+    assembly = in_assembly(layer, tiling, target) if target.isa in ISAS else None
+    steps, batches = assembly or in_c(layer, tiling, target), -(-tiling.tiles // TILES)
+    for size in sorted({-(-batches // -(-batches // most)) for most in BATCHES_IN_A_BLOCK}):
+        if size > 1 and size * tiling.batch_bytes > MAX_SCRATCH:
+            break
+        # Only flash that stalls makes a larger block faster.
+        staged = assembly is not None and target.isa is Isa.DSP and size >= LEAST_TO_STAGE
+        if size == 1 or staged:
+            yield _candidate(op, layer, tiling, steps, target, size, staged)
+
+
+def _candidate(
+    op: Op, layer: Linear, tiling: Tiling, steps: Steps, target: Target, batches: int, staged: bool
+) -> Candidate:
+    block = batches * TILES
+    functions = {**steps.functions, "stage": dsp.stage(tiling.group_bytes).routine if staged else "NULL"}
+    sizes = (
+        block * tiling.area * target.pointer_bytes,
+        4 * tiling.positions * TILES * CHANNELS,
+        batches * tiling.batch_bytes,
+        tiling.group_bytes * staged,
+        tiling.input_channels,
+        tiling.output_channels,
+    )
+    *offsets, scratch = accumulate(sizes)
+
+    def emit(site: Site) -> str:
+        y, x = ({**asdict(side), "tile": side.tile, "span": side.span} for side in (tiling.y, tiling.x))
+        params = site.struct(
+            "tinyengine_winograd_exact",
+            **{field: site.routine(f) if isinstance(f, Routine) else f for field, f in functions.items()},
+            weights=site.array("weights", tiling.pack(layer.weights, steps.order)),
+            constants=site.array("constants", steps.constants.astype(np.int32).ravel()),
+            y=y,
+            x=x,
+            input_channels=tiling.input_channels,
+            output_channels=tiling.output_channels,
+            positions=tiling.positions,
+            steps=tiling.steps,
+            tiles=tiling.tiles,
+            block=block,
+            **dict(zip(("sums_at", "batches_at", "staged_at", "padding_at", "discard_at"), offsets, strict=True)),
+            pad_value=op.inputs[0].zero_point,
+            range=(layer.zero_point, layer.low, layer.high),
+        )
+        return f"tinyengine_winograd_exact_run({params}, {site.input()}, {site.output()}, {site.scratch});"
+
+    return Candidate(
+        f"{steps.name}{'_staged' * staged}_by{block}",
+        emit,
+        _cycles(tiling, steps, target, block, staged),
+        PARAMS_BYTES + tiling.groups * tiling.group_bytes + 4 * steps.constants.size,
+        (UNIT, *steps.units),
+        tuple(f for f in functions.values() if isinstance(f, Routine)),
+        scratch=scratch,
+        inflates=True,
+        lead={0: tiling.lead(block)},
+    )
+
+
+def _cycles(tiling: Tiling, steps: Steps, target: Target, block: int, staged: bool) -> int:
+    batches, blocks = -(-tiling.tiles // TILES), -(-tiling.tiles // block)
+    tile = TILE_CYCLES + tiling.parts * (tiling.positions * PIXEL_CYCLES + steps.transform)
+    batch = tiling.groups * (BATCH_CYCLES + steps.multiply) + tiling.output_channels * steps.finish
+    group = GROUP_CYCLES + (dsp.stage(tiling.group_bytes).cycles() if staged else 0)
+    group += flash_stalls(tiling.group_bytes) if target.isa is Isa.DSP else 0
+    return round(tiling.tiles * tile + batches * batch + blocks * tiling.groups * group)
+
+
+RULES = (wanted, dense_window, rules.int8_throughout, *rules.LINEAR, rules.one_group, scaled_sums_fit)
+KERNELS: tuple[Kernel, ...] = (Kernel("winograd_exact", ("CONV_2D",), RULES, _offer),)
