@@ -1,0 +1,46 @@
+"""The candidate in plain C."""
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels.candidate import Candidate, Site, Unit
+from tinyengine_pio.kernels.portable import fields
+from tinyengine_pio.kernels.winograd.int8 import tiling
+from tinyengine_pio.kernels.winograd.int8.fixed import Fixed
+from tinyengine_pio.targets import Target
+
+UNIT = Unit("winograd_int8", 900)
+PARAMS_BYTES = 32
+PIXEL_CYCLES, INPUT_CYCLES, MAC_CYCLES, SUM_CYCLES, OUTPUT_CYCLES = 16, 50, 5, 45, 25
+
+
+def candidate(op: Op, fixed: Fixed, target: Target) -> Candidate:
+    units, positions, channels, depth = fixed.weights.shape
+    padded = tiling.padded_depth(op)
+
+    def emit(site: Site) -> str:
+        weights = np.pad(fixed.weights, ((0, 0), (0, 0), (0, 0), (0, padded - depth))).transpose(2, 0, 1, 3)
+        layer = site.struct(
+            "tinyengine_winograd_int8_layer",
+            tiles=tiling.fields(op, fixed, site),
+            weights=site.array("weights", weights.astype(np.int8)),
+            multipliers=site.array("multipliers", fixed.multipliers.transpose(2, 0, 1).astype(np.int32)),
+            bias=site.array("bias", fixed.bias.astype(np.int32)),
+            lift=fixed.lift,
+            fraction=fixed.fraction,
+            low=bounds["low"],
+            high=bounds["high"],
+        )
+        return f"tinyengine_winograd_int8({layer}, {site.input()}, {site.output()}, {site.scratch});"
+
+    bounds = fields.output_range(op)
+    position_cycles = PIXEL_CYCLES + depth * INPUT_CYCLES + channels * (padded * MAC_CYCLES + SUM_CYCLES)
+    return Candidate(
+        f"winograd_int8_f{fixed.tile}_portable",
+        emit,
+        tiling.tile_count(op) * units * positions * position_cycles + op.output.size * OUTPUT_CYCLES,
+        PARAMS_BYTES + tiling.flash_bytes(fixed) + fixed.multipliers.size * (padded + 4) + 4 * fixed.bias.size,
+        (UNIT, tiling.UNIT),
+        scratch=tiling.scratch_bytes(op, target.pointer_bytes) + positions * (4 + units * padded),
+        lead={0: tiling.lead(op)},
+    )
