@@ -54,6 +54,20 @@ static void quantize_tile(const tinyengine_winograd_int8_tiles *tiles, int32_t u
     }
 }
 
+static int32_t scaled_sum(const uint8_t *v, const int8_t *w, int32_t count, int32_t lift, int32_t multiplier)
+{
+    const uint8_t *const end = v + count;
+    int32_t sum = 0;
+    do {
+        sum += v[0] * w[0];
+        sum += v[1] * w[1];
+        sum += v[2] * w[2];
+        sum += v[3] * w[3];
+        w += 4;
+    } while ((v += 4) != end);
+    return (int32_t)(((int64_t)(sum * lift) * multiplier + INT64_C(0x80000000)) >> 32);
+}
+
 /* Leaves one channel's outputs, without their bias, in the top left of the square. */
 static void sum_channel(const tinyengine_winograd_int8_layer *layer, int32_t channel, const uint8_t *v, int32_t *square)
 {
@@ -61,16 +75,13 @@ static void sum_channel(const tinyengine_winograd_int8_layer *layer, int32_t cha
     const int32_t padded = (layer->tiles.depth + 3) & ~3, lift = (int32_t)1 << layer->lift;
     const int32_t *multiplier = layer->multipliers + channel * units * positions;
     const int8_t *w = layer->weights + channel * units * positions * padded;
-    for (int32_t unit = 0; unit < units; unit++) {
-        for (int32_t p = 0; p < positions; p++) {
-            const uint8_t *const end = v + padded;
-            int32_t sum = 0;
-            do {
-                sum += v[0] * w[0] + v[1] * w[1] + v[2] * w[2] + v[3] * w[3];
-                w += 4;
-            } while ((v += 4) != end);
-            sum = (int32_t)(((int64_t)(sum * lift) * *multiplier++ + INT64_C(0x80000000)) >> 32);
-            square[p] = unit ? square[p] + sum : sum;
+    /* With two callers the hot loop stays a function, and has the registers to itself. */
+    for (int32_t p = 0; p < positions; p++, v += padded, w += padded) {
+        square[p] = scaled_sum(v, w, padded, lift, *multiplier++);
+    }
+    for (int32_t unit = 1; unit < units; unit++) {
+        for (int32_t p = 0; p < positions; p++, v += padded, w += padded) {
+            square[p] += scaled_sum(v, w, padded, lift, *multiplier++);
         }
     }
     for (int32_t i = 0; i < side; i++) transform_sums(square + i, side, tile);

@@ -7,11 +7,12 @@ from tinyengine_pio.kernels.candidate import Candidate, Site, Unit
 from tinyengine_pio.kernels.portable import fields
 from tinyengine_pio.kernels.winograd.int8 import tiling
 from tinyengine_pio.kernels.winograd.int8.fixed import Fixed
-from tinyengine_pio.targets import Target
+from tinyengine_pio.targets import Isa, Target
 
-UNIT = Unit("winograd_int8", 900)
+UNIT = Unit("winograd_int8", 1240)
 PARAMS_BYTES = 32
-PIXEL_CYCLES, INPUT_CYCLES, MAC_CYCLES, SUM_CYCLES, OUTPUT_CYCLES = 16, 50, 5, 45, 25
+PIXEL_STEPS, INPUT_STEPS, MAC_STEPS, SUM_STEPS, OUTPUT_STEPS = 8, 48, 3.5, 48, 25  # instructions on a Cortex-M4
+SLOWDOWN = {Isa.DSP: 1.55, Isa.THUMB1: 1.7}  # cycles rather than instructions; few registers and no long multiply
 
 
 def candidate(op: Op, fixed: Fixed, target: Target) -> Candidate:
@@ -34,11 +35,12 @@ def candidate(op: Op, fixed: Fixed, target: Target) -> Candidate:
         return f"tinyengine_winograd_int8({layer}, {site.input()}, {site.output()}, {site.scratch});"
 
     bounds = fields.output_range(op)
-    position_cycles = PIXEL_CYCLES + depth * INPUT_CYCLES + channels * (padded * MAC_CYCLES + SUM_CYCLES)
+    position_steps = PIXEL_STEPS + depth * INPUT_STEPS + channels * (padded * MAC_STEPS + SUM_STEPS)
+    steps = tiling.tile_count(op) * units * positions * position_steps + op.output.size * OUTPUT_STEPS
     return Candidate(
         f"winograd_int8_f{fixed.tile}_portable",
         emit,
-        tiling.tile_count(op) * units * positions * position_cycles + op.output.size * OUTPUT_CYCLES,
+        round(steps * SLOWDOWN.get(target.isa, 1)),
         PARAMS_BYTES + tiling.flash_bytes(fixed) + fixed.multipliers.size * (padded + 4) + 4 * fixed.bias.size,
         (UNIT, tiling.UNIT),
         scratch=tiling.scratch_bytes(op, target.pointer_bytes) + positions * (4 + units * padded),
