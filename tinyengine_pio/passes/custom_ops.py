@@ -1,4 +1,4 @@
-"""Binds custom operators to the C functions that the option `custom_ops` names."""
+"""Binds custom operators to the C functions that the option `custom_ops` names, or else to kernels of our own."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,6 +6,8 @@ from dataclasses import replace
 from tinyengine_pio.config.values import suggestion
 from tinyengine_pio.errors import OptionError
 from tinyengine_pio.ir.graph import Graph, Op
+from tinyengine_pio.passes.few_levels import mark_input_values
+from tinyengine_pio.passes.larq import as_larq
 
 
 def bind_custom_ops(graph: Graph, functions: Mapping[str, str]) -> Graph:
@@ -23,8 +25,10 @@ def bind_custom_ops(graph: Graph, functions: Mapping[str, str]) -> Graph:
                     f"custom_ops gives the function {function} two signatures: {_signature(first)} for {first}, and "
                     f"{_signature(op)} for {op}; give the operators different names and functions"
                 )
+        elif op.kind == "CUSTOM":
+            op = as_larq(op)
         ops.append(op)
-    return replace(graph, ops=tuple(ops))
+    return mark_input_values(replace(graph, ops=tuple(ops)))
 
 
 def _check_all_used(functions: Mapping[str, str], names: list[str]) -> None:

@@ -1,7 +1,7 @@
 """Plain C kernels for every CPU. Their rules decide which operators a model may hold."""
 
 from tinyengine_pio.kernels.candidate import Kernel
-from tinyengine_pio.kernels.portable import custom, elementwise, movement, recurrent, reducing, weighted
+from tinyengine_pio.kernels.portable import custom, elementwise, larq, movement, recurrent, reducing, weighted
 
 KERNELS: tuple[Kernel, ...] = (
     *weighted.KERNELS,
@@ -9,5 +9,6 @@ KERNELS: tuple[Kernel, ...] = (
     *elementwise.KERNELS,
     *movement.KERNELS,
     *recurrent.KERNELS,
+    *larq.KERNELS,
     *custom.KERNELS,
 )
