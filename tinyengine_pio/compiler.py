@@ -21,6 +21,7 @@ from tinyengine_pio.passes.channels import prune_channels
 from tinyengine_pio.passes.custom_ops import bind_custom_ops
 from tinyengine_pio.passes.dilation import fold_dilation
 from tinyengine_pio.passes.edges import copy_borrowed_outputs, shape_input_as_image, use_int8_edges
+from tinyengine_pio.passes.float_requantize import requantize_in_float
 from tinyengine_pio.passes.folding import fold_constants
 from tinyengine_pio.passes.layer_options import attach_layer_options, refuse_vanished_kernels
 from tinyengine_pio.passes.padding import fold_padding
@@ -85,6 +86,8 @@ def _prepare(options: ModelOptions, target: Target) -> _Prepared:
 
 
 def _optimised(named: Graph, options: ModelOptions) -> Graph:
+    if options.requantize == "float":
+        named = requantize_in_float(named)
     graph = bind_custom_ops(drop_unused(named), options.custom_ops)
     graph = shift_uint8(drop_unused(fold_constants(keep_weights_small(graph))))
     refuse_unsupported(graph)

@@ -17,21 +17,8 @@ def depths():
 
 
 def vectors():
-    sizes = [
-        (1, 9),
-        (4, 1),
-        (4, 8),
-        (5, 2),
-        (8, 3),
-        (20, 7),
-        (24, 6),
-        (36, 13),
-        (67, 12),
-        (132, 17),
-        (256, 5),
-        (1028, 9),
-        (1040, 2),
-    ]
+    sizes = [(1, 9), (4, 1), (4, 8), (5, 2), (8, 3), (20, 7), (24, 6), (36, 13), (67, 12), (132, 17), (256, 5)]
+    sizes += [(1040, 2), (1028, 9)]  # long enough to be widened as they are read
     table = {f"{d} to {n}": ((1, d), {"units": n, "per_channel": n % 2 > 0}) for d, n in sizes}
     return one_layer("dense", table)
 

@@ -39,6 +39,8 @@ MODEL_KEYS: Keys = {
     "keep_inputs": boolean,
     "backend": one_of(*BACKENDS),
     "custom_ops": Named(function_name),
+    "requantize": one_of("exact", "float"),
+    "compat": one_of("none", "tinyengine"),
     "winograd": one_of("exact", "off", "int8"),
     "winograd_tile": one_of("2", "4"),
     "calibration": file_path,

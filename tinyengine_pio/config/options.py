@@ -17,6 +17,8 @@ class ModelOptions:
     input: str = "whole"
     arena: str = "static"
     sections: Mapping[str, str] = field(default_factory=dict)
+    requantize: str = "exact"
+    compat: str = "none"
     winograd: str = "exact"
     winograd_tile: str = "2"
     calibration: Path | None = None
