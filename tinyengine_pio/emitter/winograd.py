@@ -20,11 +20,11 @@ def winograd_report(model: CompiledModel) -> dict[str, Any]:
             "index": op.index,
             "tile": op.attrs["units"][0].unit_y,
             "attribute": _file_name(model, op),
-            "error": _figures(loss and loss.layers.get(op)),
+            "error": _figures(loss.layers.get(op) if loss else None),
         }
         for op in _layers(model)
     ]
-    errors = [_figures(loss and loss.outputs.get(i)) for i in range(len(model.plan.graph.outputs))]
+    errors = [_figures(loss.outputs.get(i) if loss else None) for i in range(len(model.plan.graph.outputs))]
     section = {"samples": loss.samples if loss else 0, "layers": layers, "output_errors": errors}
     return {"winograd_int8": section} if layers else {}
 

@@ -37,7 +37,7 @@ def quantize_for_winograd(
     converted = {op: as_winograd(op, read_attribute(path, unpruned(op))) for op, path in given.items()}
     converted |= _calibrated(graph, [op for op in layers if op not in given], records, options, target)
     for op in filter(is_demanded, layers):
-        if objection := kernel_objection(converted[op], target, options):
+        if objection := kernel_objection(converted[op]):
             raise _refusal(op, objection)
     loss = measure_loss(graph, converted, records) if records and converted else None
     return replace(graph, ops=tuple(converted.get(op, op) for op in graph.ops)), loss

@@ -50,11 +50,9 @@ def as_winograd(op: Op, units: Sequence[Unit]) -> Op:
     return replace(op, kind=KIND, attrs={**op.attrs, "units": narrowed, "attribute": tuple(units)})
 
 
-def kernel_objection(converted: Op, target: Target, options: ModelOptions) -> str | None:
+def kernel_objection(converted: Op) -> str | None:
     objections = [kernel.objection(converted) for kernel in KERNELS]
-    if all(objections):
-        return next(iter(objections), "no kernel computes it")
-    return None if allowed(converted, target, options).candidates else "no routine fits its shapes and scales"
+    return objections[0] if all(objections) else None
 
 
 def gains(op: Op, converted: Op, target: Target, options: ModelOptions) -> bool:
