@@ -13,9 +13,11 @@ from tinyengine_pio.frontend.schema import checked_index, damaged, enum_name, ou
 from tinyengine_pio.ir.graph import Array, Quantization, Tensor
 
 _NUMPY_TYPES = "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 float32 float64"
+_NEWER_TYPES = {19: "INT2", 20: "UINT4"}  # than the schema's package
+_BITS = {"INT4": 4, "INT2": 2, "UINT4": 4}
 _DTYPES: dict[str, np.dtype[Any]] = {
     **{name.upper(): np.dtype(name) for name in _NUMPY_TYPES.split()},
-    "INT4": np.dtype("int8"),  # constants only, unpacked
+    **dict.fromkeys(_BITS, np.dtype("int8")),  # constants only, unpacked
     "RESOURCE": np.dtype("int32"),  # a variable's handle
 }
 _OPAQUE = np.dtype("V1")  # stands for any other type; no kernel takes it
@@ -38,7 +40,7 @@ class TensorReader:
         name = text(table.Name())
         self._metadata.spend(len(name))
         label = describe(index, name)
-        type_name = enum_name(tflite.TensorType, table.Type())
+        type_name = _NEWER_TYPES.get(table.Type()) or enum_name(tflite.TensorType, table.Type())
         if table.Sparsity() is not None:
             raise UnsupportedError(f"{label} is sparse; convert the model without EXPERIMENTAL_SPARSITY")
         dtype, shape = _DTYPES.get(type_name, _OPAQUE), _shape(table, label)
@@ -51,9 +53,13 @@ class TensorReader:
             return tensor
         quantization = self._quantization(table.Quantization(), shape, dtype, label)
         data = None if table.IsVariable() else self._constant(table.Buffer(), shape, type_name, label)
-        if data is None and type_name == "INT4":
-            raise UnsupportedError(f"{label} is an INT4 activation; convert the model with int8 activations")
-        tensor = Tensor(name, shape, dtype, quantization, data, index)
+        if data is None and type_name in _BITS:
+            kind = f"{'a' if type_name == 'UINT4' else 'an'} {type_name}"
+            raise UnsupportedError(f"{label} is {kind} activation; convert the model with int8 activations")
+        if type_name == "UINT4" and data is not None and quantization and set(quantization.zero_points) == {8}:
+            # The same real values as INT4 with zero points of 0, which is what the kernels take.
+            data, quantization = data - 8, replace(quantization, zero_points=(0,) * len(quantization.scales))
+        tensor = Tensor(name, shape, dtype, quantization, data, index, bits=_BITS.get(type_name))
         check_limit(table.ShapeSignatureLength(), MAX_RANK, f"dimensions of {label}")
         self.signatures[tensor] = vector(table, "ShapeSignature").tolist()
         if table.IsVariable():
@@ -76,12 +82,12 @@ class TensorReader:
         raw, count, dtype = self._buffer(buffer_index), math.prod(shape), _DTYPES[type_name]
         if count and not raw.size:
             return None
-        expected = (count + 1) // 2 if type_name == "INT4" else count * dtype.itemsize
+        expected = -(-count * _BITS.get(type_name, 8 * dtype.itemsize) // 8)
         if raw.size != expected:
             raise damaged(f"{label} has {raw.size} bytes of data, but {type_name}{list(shape)} takes {expected}")
-        if type_name == "INT4":
+        if type_name in _BITS:
             self._unpacked.spend(count)
-            raw = np.stack([(raw << 4).view(np.int8) >> 4, raw.view(np.int8) >> 4], axis=1).ravel()[:count]
+            raw = _unpack(raw, _BITS[type_name], is_signed=type_name != "UINT4")[:count]
         return raw.view(dtype).reshape(shape)
 
     def _buffer(self, index: int) -> Array:
@@ -116,6 +122,13 @@ class TensorReader:
 
 def describe(index: int | None, name: str) -> str:
     return f"tensor {index} ({name[:80]!r})"
+
+
+def _unpack(raw: Array, bits: int, is_signed: bool) -> Array:
+    """The first element of a byte is in its lowest bits."""
+    at_top = raw[:, None] << np.arange(8 - bits, -1, -bits, dtype=np.uint8)
+    values: Array = at_top.view(np.int8 if is_signed else np.uint8) >> 8 - bits
+    return values.ravel()
 
 
 def _shape(table: Any, label: str) -> tuple[int, ...]:

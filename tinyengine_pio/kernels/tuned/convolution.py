@@ -80,7 +80,8 @@ def _blocks(product: Product, strip: Strip, sweep: _Sweep) -> list[int]:
     """How many pixels to gather at a time. The last block may be longer, by the pixels that fill no tile."""
     tiles = sweep.outputs // product.pixels
     even = {-(-tiles // -(-tiles // most)) for most in TILES_IN_A_BLOCK} if tiles else set()
-    sizes = [count * product.pixels for count in sorted(even) if count >= 3 or not product.staging_bytes]
+    fewest = 3 if product.staging_bytes and not product.always_stages else 1
+    sizes = [count * product.pixels for count in sorted(even) if count >= fewest]
     sizes = [size for i, size in enumerate(sizes) if i == 0 or strip.bytes(size) <= MAX_SCRATCH]
     whole = [sweep.outputs] if tiles * product.pixels in sizes and sweep.outputs not in sizes else []
     return sizes + whole

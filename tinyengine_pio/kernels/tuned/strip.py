@@ -67,6 +67,7 @@ class Product:
     packed_bytes: int
     staging_bytes: int = 0  # scratch that `tiles` uses, just below the strip
     reads_input: bool = False  # `single(1)` takes a pixel of the input itself, not of a strip
+    always_stages: bool = False  # `single` uses the staging bytes too, so blocks of any size may
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Kernel, Rows, Site, Unit
 from tinyengine_pio.kernels.portable import fields
-from tinyengine_pio.kernels.portable.weighted import conditions, plain_int8, sums, tiled
+from tinyengine_pio.kernels.portable.weighted import conditions, packed, plain_int8, sums, tiled
 from tinyengine_pio.kernels.portable.weighted.layer import constant_bytes
 from tinyengine_pio.targets import Target
 
@@ -57,12 +57,14 @@ def _offer_conv(op: Op, target: Target) -> Iterator[Candidate]:
     )
     if tiled.suits(op):
         yield from tiled.conv(op)
+    yield from packed.offer(op, "conv")
 
 
 def _offer_depthwise(op: Op, target: Target) -> Iterator[Candidate]:
     yield plain_int8.depthwise(op) if plain_int8.suits(op) else _of_any_type(op, "depthwise", 1, 1, op.output.shape[3])
     if tiled.suits(op):
         yield from tiled.depthwise(op)
+    yield from packed.offer(op, "depthwise")
 
 
 _SPATIAL = (

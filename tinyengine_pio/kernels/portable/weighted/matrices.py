@@ -7,7 +7,7 @@ import numpy as np
 from tinyengine_pio.ir.graph import Op, Tensor
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Kernel, Site, Unit
-from tinyengine_pio.kernels.portable.weighted import conditions, plain_int8, sums, tiled
+from tinyengine_pio.kernels.portable.weighted import conditions, packed, plain_int8, sums, tiled
 from tinyengine_pio.kernels.portable.weighted.layer import constant_bytes, weight_scales
 from tinyengine_pio.targets import Target
 
@@ -79,6 +79,7 @@ def _offer_dense(op: Op, target: Target) -> Iterator[Candidate]:
     yield plain_int8.dense(op) if plain_int8.suits(op) else _of_any_type(op, "dense", left, right)
     if tiled.suits(op):
         yield tiled.dense(op, "dense", op.inputs[1].values)
+    yield from packed.offer(op, "dense")
 
 
 def _offer_batch(op: Op, target: Target) -> Iterator[Candidate]:

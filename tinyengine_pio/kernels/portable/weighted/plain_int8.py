@@ -23,12 +23,12 @@ def suits(op: Op) -> bool:
     return op.output.dtype == np.int8 and weights.is_constant and not weights.zero_point and not rescales_in_double(op)
 
 
-def _filter(op: Op, site: Site) -> dict[str, Field]:
+def filter_fields(op: Op, site: Site, weights: str) -> dict[str, Field]:
     """A tinyengine_filter."""
     multipliers, shifts = channel_multipliers(op)
     count = len(weight_scales(op))
     return {
-        "weights": site.input(1),
+        "weights": weights,
         "bias": site.input(2) if op.optional(2) else "NULL",
         "multipliers": site.array("multipliers", multipliers[:count].astype(np.int32)),
         "shifts": site.array("shifts", shifts[:count].astype(np.int8)),
@@ -39,7 +39,7 @@ def _filter(op: Op, site: Site) -> dict[str, Field]:
     }
 
 
-def _own_flash(op: Op) -> int:
+def own_flash(op: Op) -> int:
     return 64 + 5 * len(weight_scales(op))
 
 
@@ -47,7 +47,7 @@ def _by_rows(op: Op, name: str, units: tuple[Unit, ...], sum_cycles: int, **shap
     def emit(site: Site) -> str:
         layer = site.struct(
             f"tinyengine_{name}_layer",
-            filter=_filter(op, site),
+            filter=filter_fields(op, site, site.input(1)),
             x=fields.x_axis(op),
             rows=op.window.y.taps,
             input_channels=op.inputs[0].shape[3],
@@ -59,7 +59,7 @@ def _by_rows(op: Op, name: str, units: tuple[Unit, ...], sum_cycles: int, **shap
         f"{name}_c",
         emit,
         cycles=op.output.size * (sum_cycles + OUTPUT_CYCLES),
-        flash=_own_flash(op),
+        flash=own_flash(op),
         units=units,
         shared=constant_bytes(op),
         rows=Rows(axis=op.window.y, table=True),
@@ -85,8 +85,9 @@ def dense(op: Op) -> Candidate:
 
     def emit(site: Site) -> str:
         vectors = op.inputs[0].size // depth
-        layer = site.struct("tinyengine_dense_layer", filter=_filter(op, site), vectors=vectors, depth=depth)
+        parameters = filter_fields(op, site, site.input(1))
+        layer = site.struct("tinyengine_dense_layer", filter=parameters, vectors=vectors, depth=depth)
         return f"tinyengine_dense({layer}, {site.input()}, {site.output()});"
 
     cycles = op.output.size * (DOT_CYCLES + depth * PRODUCT_CYCLES + OUTPUT_CYCLES)
-    return Candidate("dense_c", emit, cycles, flash=_own_flash(op), units=DENSE_UNITS, shared=constant_bytes(op))
+    return Candidate("dense_c", emit, cycles, flash=own_flash(op), units=DENSE_UNITS, shared=constant_bytes(op))

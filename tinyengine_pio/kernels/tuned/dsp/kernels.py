@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Candidate, Kernel
+from tinyengine_pio.kernels.portable.weighted.packed import weight_bits
 from tinyengine_pio.kernels.tuned import add, convolution, depthwise, rules
 from tinyengine_pio.kernels.tuned.dsp import compact_depthwise, compact_product, rescaling_add, shared_dense
 from tinyengine_pio.kernels.tuned.dsp.depthwise import sliders
-from tinyengine_pio.kernels.tuned.dsp.products import FAMILY
+from tinyengine_pio.kernels.tuned.dsp.products import FAMILY, products
 from tinyengine_pio.targets import Isa, Target
 
 ISAS = (Isa.DSP, Isa.HELIUM)
@@ -22,7 +24,7 @@ def _depthwise(op: Op, target: Target) -> Iterator[Candidate]:
 
 
 def _products(op: Op, target: Target) -> Iterator[Candidate]:
-    yield from convolution.offer(FAMILY, op, target)
+    yield from convolution.offer(replace(FAMILY, products=partial(products, bits=weight_bits(op))), op, target)
     if not op.inputs[1].zero_point:
         yield from convolution.offer(replace(FAMILY, products=compact_product.products), op, target)
 

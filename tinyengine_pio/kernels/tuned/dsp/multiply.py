@@ -17,6 +17,7 @@ from tinyengine_pio.kernels.asm.block import Block, Value
 from tinyengine_pio.kernels.asm.function import Function, Program, Variable
 from tinyengine_pio.kernels.tuned.dsp.halfwords import extract, twice
 from tinyengine_pio.kernels.tuned.dsp.requantize import WORDS, Requantizer
+from tinyengine_pio.kernels.tuned.dsp.staging import Stager, packed_words
 
 LIFT = 8
 BEHIND = 4  # pointers stay a word behind, so that a loop's last load can advance them for nothing
@@ -38,6 +39,7 @@ class Tile:
     staged: bool = False
     weight_zero_point: int = 0
     narrow_input: bool = False  # it reads int8 and widens as it goes
+    bits: int = 8  # of a weight in flash; staging widens fewer to bytes
 
     @property
     def groups(self) -> int:
@@ -46,6 +48,15 @@ class Tile:
     @property
     def group_bytes(self) -> int:
         return 2 * self.channels * self.steps + 4 * self.channels * (1 if self.common_words else 1 + WORDS)
+
+    @property
+    def weight_words(self) -> int:
+        return self.channels // 2 * self.steps
+
+    @property
+    def stored_bytes(self) -> int:
+        """Of a group in flash."""
+        return self.group_bytes - 4 * (self.weight_words - packed_words(self.weight_words, self.bits))
 
     @property
     def stays_cached(self) -> bool:
@@ -102,7 +113,7 @@ class _Generator:
         asm, tile = self.asm, self.tile
         self._enter()
         with asm.loop("ne" if tile.outputs % tile.channels == 0 else "hs", trips=tile.groups):
-            asm.stall(timing.flash_stalls(tile.group_bytes) if tile.staged or tile.stays_cached else 0)
+            asm.stall(timing.flash_stalls(tile.stored_bytes) if tile.staged or tile.stays_cached else 0)
             if tile.staged:
                 self._stage()
             if self.trips:
@@ -139,28 +150,20 @@ class _Generator:
         asm("str", "r2", self.last_out)
 
     def _stage(self) -> None:
-        """Copies the group to the scratch below the pixels."""
+        """Copies the group to just below the pixels: to the scratch there, or over pixels that are done with."""
         asm, tile = self.asm, self.tile
-        carriers = sorted([*(r for sums in self.sums for r in sums), *asm.free[2:]], key=_register_number)
-        source, end = asm.free[:2]
-        bursts, rest = divmod(tile.group_bytes // 4, len(carriers))
+        source, end, *spare = *asm.free, *(register for sums in self.sums for register in sums)
+        stager = Stager(asm, source, self.w, end, spare)
         asm("ldr", source, self.source)
         asm.add(self.w, self.x, BEHIND - tile.group_bytes)
-        asm.add(end, source, 4 * bursts * len(carriers))
-        with asm.loop(trips=bursts):
-            self._copy(source, carriers)
-            asm("cmp", source, end)
-        self._copy(source, carriers[:rest])
+        if tile.bits == 8:
+            stager.copy(tile.group_bytes // 4)
+        else:
+            stager.copy(tile.channels)
+            stager.unpack(tile.weight_words, tile.bits, tile.lifted)
+            stager.copy(0 if tile.common_words else WORDS * tile.channels)
         asm("str", source, self.source)
         asm.add(self.w, self.x, -tile.group_bytes)
-
-    def _copy(self, source: str, carriers: list[str]) -> None:
-        if len(carriers) == 1:
-            self.asm("ldr", carriers[0], f"[{source}]", 4)
-            self.asm("str", carriers[0], f"[{self.w}]", 4)
-        elif carriers:
-            self.asm("ldm", f"{source}!", "{" + ", ".join(carriers) + "}")
-            self.asm("stm", f"{self.w}!", "{" + ", ".join(carriers) + "}")
 
     def _tile(self) -> None:
         asm, tile = self.asm, self.tile
@@ -262,7 +265,3 @@ class _Generator:
         self._set(self.out, out)
         if tile.repeated:
             asm("str", out, self.group_out)
-
-
-def _register_number(register: str) -> int:
-    return 14 if register == "lr" else int(register[1:])

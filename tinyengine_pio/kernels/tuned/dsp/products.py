@@ -11,6 +11,8 @@ import numpy as np
 from tinyengine_pio.ir.graph import Array
 from tinyengine_pio.kernels.asm import timing
 from tinyengine_pio.kernels.asm.function import Program
+from tinyengine_pio.kernels.portable.weighted import packed
+from tinyengine_pio.kernels.tuned.dsp import staging
 from tinyengine_pio.kernels.tuned.dsp.gather import gather, in_strip_order
 from tinyengine_pio.kernels.tuned.dsp.multiply import LIFT, Tile, multiply
 from tinyengine_pio.kernels.tuned.dsp.requantize import WORDS, Requantization, Solver
@@ -23,11 +25,13 @@ VECTOR_TILES = ((1, 8), (1, 6), (1, 4), (1, 2))
 FALLBACK_TILES = ((2, 2), (1, 2))  # for little RAM, few channels, or windows beyond the reach of an offset
 STAGED_TILES = ((3, 2), (2, 4))
 FAST_CODE = timing.CODE_CACHE_BYTES - 64
+PACKED_CODE = FAST_CODE - 128  # leaves room for the unpacking
 SMALL_CODE = 400
 LONG_STRIP = 2048  # widening a vector as it is read costs 3% of the time, which only this much RAM is worth
 
 
-def products(layer: Linear, strip: Strip, pixels: int, target: Target) -> Iterator[Product]:
+def products(layer: Linear, strip: Strip, pixels: int, target: Target, bits: int | None = None) -> Iterator[Product]:
+    """With `bits`, also those that keep weights so narrow in flash."""
     weights, solver = in_strip_order(layer.weights, strip), Solver(layer)
     shapes = [*TILES, *FALLBACK_TILES] if pixels > 1 else VECTOR_TILES
     packings: dict[int, Packing | None] = {}
@@ -53,6 +57,8 @@ def products(layer: Linear, strip: Strip, pixels: int, target: Target) -> Iterat
             and strip.bytes(1) > LONG_STRIP
         ):
             variants += [replace(variant, narrow_input=True) for variant in variants]
+        if bits and packed.fits(weights + layer.weight_zero_point, bits):
+            variants += [replace(tile, staged=True, bits=bits, code_bytes=size) for size in (PACKED_CODE, SMALL_CODE)]
         yield from (_product(variant, packing) for variant in variants)
 
 
@@ -65,8 +71,12 @@ class Packing:
     def words(self, tile: Tile) -> Array:
         pairs = (self.weights + tile.weight_zero_point).reshape(tile.groups, tile.channels // 2, 2, tile.steps, 2)
         a, b = pairs[:, :, 0], pairs[:, :, 1]
-        halfwords = (256 * a + (b if self.lifted else b & 0xFF)) & 0xFFFF
-        words = (halfwords[..., 0] | halfwords[..., 1] << 16).transpose(0, 2, 1)
+        if tile.bits < 8:
+            in_bytes = np.stack([b, a], axis=-1).transpose(0, 2, 1, 3, 4)
+            words = staging.pack(in_bytes.reshape(tile.groups, -1, 4), tile.bits)
+        else:
+            halfwords = (256 * a + (b if self.lifted else b & 0xFF)) & 0xFFFF
+            words = (halfwords[..., 0] | halfwords[..., 1] << 16).transpose(0, 2, 1)
         starts = self.solution.starts.reshape(-1, 2).copy()
         starts[:, 0] += starts[:, 1] * self.lifted
         parts = [starts, words] if tile.common_words else [starts, words, self.solution.words]
@@ -96,20 +106,24 @@ def _pack_for(layer: Linear, weights: Array, solver: Solver, channels: int) -> P
 
 
 def _product(tile: Tile, packing: Packing) -> Product:
+    is_packed = tile.bits < 8
+
     def single(pixels: int) -> Program:
         code_bytes = tile.code_bytes if pixels == tile.pixels else min(tile.code_bytes, FAST_CODE // 2)
         pitch = tile.pitch if pixels > 1 else 0
-        return multiply(replace(tile, pixels=pixels, pitch=pitch, code_bytes=code_bytes, staged=False))
+        return multiply(replace(tile, pixels=pixels, pitch=pitch, code_bytes=code_bytes, staged=is_packed))
 
+    form = f"_{packed.WORD}" if is_packed else "_staged" * tile.staged
     return Product(
-        name=f"dsp_{tile.pixels}x{tile.channels}" + "_staged" * tile.staged + "_small" * (tile.code_bytes < FAST_CODE),
+        name=f"dsp_{tile.pixels}x{tile.channels}{form}" + "_small" * (tile.code_bytes <= SMALL_CODE),
         pixels=tile.pixels,
         tiles=partial(multiply, replace(tile, repeated=True)),
         single=single,
         pack=partial(packing.words, tile),
-        packed_bytes=tile.groups * tile.group_bytes + 8 * WORDS * tile.common_words,
+        packed_bytes=tile.groups * tile.stored_bytes + 8 * WORDS * tile.common_words,
         staging_bytes=tile.group_bytes * tile.staged,
         reads_input=tile.narrow_input,
+        always_stages=is_packed,
     )
 
 
