@@ -9,10 +9,10 @@ INCLUDE = re.compile(r'^#include "(tinyengine\w*)\.h"', re.MULTILINE)
 
 
 def runtime_files(sources: Iterable[str]) -> dict[str, str]:
-    """Each included header with its .c file, and whatever those include in turn."""
+    """The public headers, each included header with its .c file, and whatever those include in turn."""
     paths = {path.name: path for path in RUNTIME.rglob("tinyengine*.[ch]")}
     files: dict[str, str] = {}
-    pending = list(sources)
+    pending = [*sources, *(f'#include "{path.name}"' for path in sorted((RUNTIME / "include").glob("*.h")))]
     while pending:
         for stem in INCLUDE.findall(pending.pop()):
             for name in (f"{stem}.h", f"{stem}.c"):
