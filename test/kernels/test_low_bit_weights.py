@@ -1,5 +1,6 @@
 """Weights of 2 and 4 bits: read, kept packed, and exact."""
 
+from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -11,6 +12,8 @@ from support.forcing import assert_candidates_exact, one_of_each_kind
 from support.models import Builder
 from support.toolchain import generate
 from tinyengine_pio.frontend import read_model
+from tinyengine_pio.passes.channels import prune_channels
+from tinyengine_pio.passes.rewrite import substitute
 
 INT4, INT2, UINT4, INT8 = 17, 19, 20, 9
 BITS = {INT4: 4, INT2: 2, UINT4: 4}
@@ -109,3 +112,15 @@ def test_the_reader_gives_the_values_and_their_width(tmp_path, code):
     half = 1 << BITS[code] - 1
     assert (weights.bits, weights.zero_point) == (BITS[code], 0)
     assert set(weights.values.ravel()) == set(range(-half, half))
+
+
+def test_weights_stay_narrow_when_channels_are_removed(tmp_path):
+    b = Builder()
+    values = b.random.integers(-8, 8, (8, 1, 1, 4)) * (np.arange(8) < 4).reshape(8, 1, 1, 1)
+    (path := tmp_path / "model.tflite").write_bytes(
+        b.build(b.conv(b.conv(b.input((1, 3, 3, 4)), 8, weights=values), 4))
+    )
+    graph = read_model(path).graph
+    weights = graph.ops[0].inputs[1]
+    pruned = prune_channels(substitute(graph, graph.ops, {weights: replace(weights, bits=4)})).ops[0].inputs[1]
+    assert (pruned.shape[0], pruned.bits) == (4, 4)

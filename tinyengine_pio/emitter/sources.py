@@ -10,7 +10,7 @@ from tinyengine_pio.emitter.runtime_files import runtime_files
 from tinyengine_pio.emitter.sections import with_functions_in
 from tinyengine_pio.emitter.templates import render
 
-PUBLIC_HEADERS = ("tinyengine.h", "tinyengine_api.h")
+PUBLIC_HEADERS = ("tinyengine.h", "tinyengine_api.h", "tinyengine_bitserial.h")
 
 
 def source_files(models: Sequence[CompiledModel]) -> dict[str, str]:

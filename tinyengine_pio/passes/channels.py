@@ -127,7 +127,7 @@ def _parameters(op: Op, layer: Layer, outputs: Array) -> tuple[Tensor, Tensor]:
     if quantization and len(quantization.scales) > 1:
         scales = tuple(np.array(quantization.scales)[outputs].tolist())
         quantization = replace(quantization, scales=scales, zero_points=(0,) * len(scales))
-    weights = Tensor(original.name, values.shape, original.dtype, quantization, np.ascontiguousarray(values))
+    weights = replace(original, shape=values.shape, quantization=quantization, data=np.ascontiguousarray(values))
     return weights, Tensor(f"{op.output.name} bias", bias.shape, bias.dtype, data=bias)
 
 
