@@ -9,9 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from tinyengine_pio.calibration.real_values import converted, to_real, to_stored
 from tinyengine_pio.ir.fixed_point import (
     activation_range,
-    channel_multipliers,
     quantize_multiplier,
     rescale,
+    rescale_sums,
     rescales_in_double,
 )
 from tinyengine_pio.ir.graph import Array, Op
@@ -89,7 +89,7 @@ def _requantized(op: Op, sums: Array) -> Array:
         real = sums * (op.inputs[0].scale * op.inputs[1].scale / op.output.scale)
         steps = np.trunc(real + np.copysign(0.5, real))
     else:
-        steps = rescale(sums, *channel_multipliers(op))
+        steps = rescale_sums(op, sums)
     return _clamped(op, steps + op.output.zero_point)
 
 

@@ -37,6 +37,13 @@ def rescale(values: Array, multiplier: Array | int, shift: Array | int) -> Array
     return result
 
 
+def rescale_in_float(values: Array, multiplier: Array | int, shift: Array | int) -> Array:
+    """The same product in single precision, truncated. The multiplier has 24 significant bits."""
+    scale = np.asarray(multiplier * 2.0 ** (shift - 31), np.float32)
+    result: Array = (np.asarray(values).astype(np.float32) * scale).clip(-(2**31), 2**31).astype(np.int64)
+    return result
+
+
 def activation_range(activation: str, output: Tensor) -> tuple[int, int]:
     """The least and greatest quantised value that a fused activation lets through."""
     limits = np.iinfo(output.dtype)
@@ -53,8 +60,10 @@ def channel_multipliers(op: Op) -> tuple[Array, Array]:
     """The multiplier and shift of each output channel of a convolution or dense layer."""
     source, weights = op.inputs[:2]
     assert weights.quantization
-    products = [source.scale * scale for scale in weights.quantization.scales]
-    pairs = np.array([quantize_multiplier(product / op.output.scale) for product in products], np.int64)
+    factors = [source.scale * scale / op.output.scale for scale in weights.quantization.scales]
+    if rescales_in_float(op):
+        factors = [float(np.float32(factor)) for factor in factors]
+    pairs = np.array([quantize_multiplier(factor) for factor in factors], np.int64)
     pairs = np.broadcast_to(pairs, (op.output.shape[-1], 2))
     return pairs[:, 0], pairs[:, 1]
 
@@ -73,6 +82,16 @@ def has_wide_sums(op: Op) -> bool:
 def rescales_in_double(op: Op) -> bool:
     """Whether a layer's output is round(sum * factor) in double precision, as in LiteRT's uint8 dense layer."""
     return op.kind == "FULLY_CONNECTED" and op.output.dtype == np.int8 and bool(op.attrs.get("legacy_uint8"))
+
+
+def rescales_in_float(op: Op) -> bool:
+    """Whether `requantize: float` applies to a layer."""
+    return bool(op.attrs.get("float_requantize"))
+
+
+def rescale_sums(op: Op, sums: Array) -> Array:
+    """A layer's 32-bit sums, whose last axis is its channels, as steps from the output's zero point."""
+    return (rescale_in_float if rescales_in_float(op) else rescale)(sums, *channel_multipliers(op))
 
 
 def short_multipliers(multipliers: Array) -> Array:

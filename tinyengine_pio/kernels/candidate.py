@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from tinyengine_pio.ir.fixed_point import rescales_in_float
 from tinyengine_pio.ir.graph import Array, Axis, Op
 from tinyengine_pio.targets import Isa, Target
 
@@ -114,12 +115,15 @@ class Kernel:
     rules: tuple[Rule, ...]  # checked in order, so each may rely on those before it
     offer: Callable[[Op, Target], Iterable[Candidate]]
     isas: tuple[Isa, ...] = ()  # none for portable C, which runs everywhere and is the reference back end
+    float_requantize: bool = False  # every candidate that it offers honours `requantize: float`
 
     def objection(self, op: Op) -> str | None:
         """Why it cannot compute the operator, or None if it can."""
         for rule in self.rules:
             if found := rule(op):
                 return f"{found}; needs: {(rule.__doc__ or '').strip().rstrip('.')}"
+        if rescales_in_float(op) and not self.float_requantize:
+            return "it requantises in float; needs: requantize: exact"
         return None
 
     def rules_met(self, op: Op) -> int:

@@ -9,6 +9,7 @@ from tinyengine_pio.ir.fixed_point import (
     channel_multipliers,
     quantize_multiplier,
     rescale,
+    rescale_sums,
     rescales_in_double,
 )
 from tinyengine_pio.ir.graph import Array, Graph, Op, Tensor
@@ -88,12 +89,12 @@ class ChannelRanges:
         most = bias + (rows @ np.maximum(*ends).sum(axis=3) @ columns.T).max(axis=(1, 2))
 
         # Any bias that pruning makes is a sum for some input, so it fits if these do.
-        multipliers, shifts = channel_multipliers(op)
+        _, shifts = channel_multipliers(op)
         reach = np.abs(bias) + np.abs(weights).sum(axis=(1, 2, 3)) * (HIGHEST - LOWEST)
         if (reach >= INT32_LIMIT >> np.maximum(shifts, 0)).any():
             return None
         self.layers[op] = Layer(weights.astype(np.int8), bias, least, not (rows.all() and columns.all()), mixes)
-        return _clamped(op, *(rescale(sums, multipliers, shifts) + op.output.zero_point for sums in (least, most)))
+        return _clamped(op, *(rescale_sums(op, sums) + op.output.zero_point for sums in (least, most)))
 
     def _through_channelwise(self, op: Op) -> Ranges | None:
         source, sources = op.inputs[0], op.inputs[:1]

@@ -8,6 +8,7 @@ import numpy as np
 
 from tinyengine_pio.config.options import ModelOptions
 from tinyengine_pio.errors import OptionError
+from tinyengine_pio.ir.fixed_point import rescales_in_float
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.selection import allowed
 from tinyengine_pio.kernels.winograd.int8.kernels import KERNELS
@@ -33,6 +34,7 @@ def unsuitability(op: Op, options: ModelOptions) -> str | None:
         f"its kernel is {y.taps} by {x.taps}": min(y.taps, x.taps) == 1,
         "its backend is reference": op.attrs.get("backend", options.backend) == "reference",
         "the option winograd is off": options.winograd == "off",
+        "the option requantize is float": rescales_in_float(op),
     }
     return next((fault for fault, holds in faults.items() if holds), None)
 

@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tinyengine_pio.ir.fixed_point import activation_range, channel_multipliers, has_wide_sums, rescale
+from tinyengine_pio.ir.fixed_point import (
+    activation_range,
+    channel_multipliers,
+    has_wide_sums,
+    rescale,
+    rescale_in_float,
+    rescales_in_float,
+)
 from tinyengine_pio.ir.graph import Array, Op
 
 INT32_LIMIT = 2**31
@@ -28,6 +35,7 @@ class Linear:
     size: int = 1  # bytes in an input or output element
     weight_zero_point: int = 0  # `weights` have it taken off; with it they fit a byte again
     rounds_once: bool = False  # with a 16-bit multiplier, as for 64-bit sums
+    in_float: bool = False  # `rescale_in_float` stands for `rescale`
 
     @property
     def channels(self) -> int:
@@ -67,7 +75,7 @@ def linear_of(op: Op) -> Linear:
     most = bias + positive * limits.max + negative * limits.min
     bounds = activation_range(op.activation, op.output)
     layer = Linear(weights, bias, *channel_multipliers(op), least, most, op.output.zero_point, *bounds)
-    layer = replace(layer, weight_zero_point=op.inputs[1].zero_point)
+    layer = replace(layer, weight_zero_point=op.inputs[1].zero_point, in_float=rescales_in_float(op))
     return _tamed(layer) if source.dtype == np.int8 else replace(layer, size=2, rounds_once=has_wide_sums(op))
 
 
@@ -75,7 +83,8 @@ def constant_outputs(layer: Linear) -> tuple[Array, Array]:
     """Which channels give one value whatever the input, and each channel's least value."""
 
     def output(sums: Array) -> Array:
-        return (rescale(sums, layer.multipliers, layer.shifts) + layer.zero_point).clip(layer.low, layer.high)
+        steps = (rescale_in_float if layer.in_float else rescale)(sums, layer.multipliers, layer.shifts)
+        return (steps + layer.zero_point).clip(layer.low, layer.high)
 
     in_range = layer.reach << np.maximum(layer.shifts, 0) < INT32_LIMIT
     return in_range & (output(layer.least) == output(layer.most)), output(layer.least)

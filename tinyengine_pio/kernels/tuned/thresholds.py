@@ -10,11 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tinyengine_pio.ir.fixed_point import rescale_in_float
 from tinyengine_pio.ir.graph import Array
 from tinyengine_pio.kernels.tuned.linear import Linear
 
 WORD = 2**32
 NUDGES = (0, 1, -1, 2, -2, 3, -3, 5, -5, 8, -8)  # to the multiplier, when the nearest one has no solution
+TILTS = 1 + np.array([6, 5, 7, 4, 8, 3, 9, 2, 10, 0, 12, -3, 15, -8, 20]) * 2.0**-27  # around a float's half place
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,41 @@ class Line:
 def thresholds(layer: Linear) -> Array:
     """[channel, level]: the least sum that gives at least `low + 1 + level`, which may be out of the sum's range."""
     steps = np.arange(layer.low + 1, layer.high + 1) - layer.zero_point
+    if layer.in_float:
+        return float_thresholds(layer, steps)
     right, left = np.maximum(-layer.shifts, 0)[:, None], np.maximum(layer.shifts, 0)[:, None]
     rounded = np.where(right > 0, (steps << right) - (1 << right >> 1) + (steps <= 0), steps)
     product = np.clip(rounded, -(2**31), 2**31) * 2**31 - 2**30
     divisor = layer.multipliers[:, None] << left
     least_sum: Array = np.where(divisor > 0, -(-product // np.maximum(divisor, 1)), np.sign(product) * 2**40)
     return least_sum
+
+
+def float_thresholds(layer: Linear, steps: Array) -> Array:
+    """[channel, step]: the least sum whose float product truncates to at least that step, by bisection."""
+    multipliers, shifts = layer.multipliers[:, None], layer.shifts[:, None]
+    scales = np.maximum(multipliers * 2.0 ** (shifts - 31), 2.0**-32)
+    guess = ((steps - (steps <= 0)) / scales).astype(np.int64)
+    margin = (np.abs(guess) >> 22) + 2  # more than two roundings can move it
+    below, at = guess - margin, guess + margin
+    while (at - below > 1).any():
+        middle = (below + at) // 2
+        is_reached = rescale_in_float(middle, multipliers, shifts) >= steps
+        below, at = np.where(is_reached, below, middle), np.where(is_reached, middle, at)
+    least_sum: Array = at
+    return least_sum
+
+
+def slopes(layer: Linear) -> Array:
+    """Each channel's real multiplier. Float rounding bends the thresholds, so there it is the one with most room."""
+    real: Array = layer.multipliers * 2.0 ** (layer.shifts - 31)
+    if not layer.in_float or layer.high <= layer.zero_point:
+        return real
+    steps = np.arange(1, layer.high - layer.zero_point + 1)
+    edges = float_thresholds(layer, steps)
+    room = [-np.ptp(steps - edges * (real * tilt)[:, None], axis=1) + real * tilt for tilt in TILTS]
+    tilted: Array = real * TILTS[np.argmax(room, axis=0)]
+    return tilted
 
 
 def fit_line(levels: Array, edges: Array, least: int, most: int, slope: float, shift: int, scale: int) -> Line | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tinyengine_pio.ir.fixed_point import rescales_in_float
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Kernel, Rows, Site, Unit
@@ -44,7 +45,7 @@ def _of_any_type(op: Op, name: str, depth: int, channel_stride: int, tap_stride:
         emit,
         cycles=sums.cycles(op, runs, weights.size // channels),
         flash=sums.flash(op),
-        units=(ANY_CONV, sums.unit(op)),
+        units=(ANY_CONV, sums.unit(op), *[sums.FLOAT_REQUANTIZE] * rescales_in_float(op)),
         shared=constant_bytes(op),
         rows=Rows(axis=op.window.y, table=True),
     )
@@ -76,10 +77,17 @@ _SPATIAL = (
     rules.sliding_window,
 )
 
-CONV = Kernel("conv_c", ("CONV_2D",), (*_SPATIAL, conditions.conv_shapes, *conditions.PARAMETERS), _offer_conv)
+CONV = Kernel(
+    "conv_c",
+    ("CONV_2D",),
+    (*_SPATIAL, conditions.conv_shapes, *conditions.PARAMETERS),
+    _offer_conv,
+    float_requantize=True,
+)
 DEPTHWISE = Kernel(
     "depthwise_c",
     ("DEPTHWISE_CONV_2D",),
     (*_SPATIAL, conditions.depthwise_shapes, *conditions.PARAMETERS),
     _offer_depthwise,
+    float_requantize=True,
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tinyengine_pio.ir.fixed_point import channel_multipliers, rescales_in_double
+from tinyengine_pio.ir.fixed_point import channel_multipliers, rescales_in_double, rescales_in_float
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Candidate, Field, Rows, Site, Unit
 from tinyengine_pio.kernels.portable import fields
@@ -20,7 +20,8 @@ PRODUCT_CYCLES = 9
 
 def suits(op: Op) -> bool:
     weights = op.inputs[1]
-    return op.output.dtype == np.int8 and weights.is_constant and not weights.zero_point and not rescales_in_double(op)
+    is_fixed_point = not rescales_in_double(op) and not rescales_in_float(op)
+    return op.output.dtype == np.int8 and weights.is_constant and not weights.zero_point and is_fixed_point
 
 
 def filter_fields(op: Op, site: Site, weights: str) -> dict[str, Field]:

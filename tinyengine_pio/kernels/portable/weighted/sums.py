@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from tinyengine_pio.ir.fixed_point import channel_multipliers, has_wide_sums, rescales_in_double, short_multipliers
+from tinyengine_pio.ir.fixed_point import (
+    channel_multipliers,
+    has_wide_sums,
+    rescales_in_double,
+    rescales_in_float,
+    short_multipliers,
+)
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Field, Site, Unit
 from tinyengine_pio.kernels.portable import fields
@@ -10,6 +16,7 @@ from tinyengine_pio.kernels.portable.weighted.layer import float_bounds, weight_
 
 INTEGER_SUMS = Unit("integer_sums", 260)
 FLOAT_SUMS = Unit("float_sums", 200)
+FLOAT_REQUANTIZE = Unit("float_requantize", 120)
 
 RUN_CYCLES = 70  # one call that adds products, without them
 STORE_CYCLES = 95
@@ -35,6 +42,7 @@ def flash(op: Op) -> int:
 def initialiser(op: Op, site: Site, input_step: int = 1, weight_step: int = 1) -> dict[str, Field]:
     source, weights, bias = op.inputs[0], op.inputs[1], op.optional(2)
     variant = "_wide" if has_wide_sums(op) else "_in_double" if rescales_in_double(op) else ""
+    variant = "_in_float" if rescales_in_float(op) else variant
     bias_type = np.int64 if has_wide_sums(op) else bias and bias.dtype
     return {
         "add": f"tinyengine_add_{source.dtype.name}_by_{weights.dtype.name}",
@@ -56,6 +64,9 @@ def _rescaling(op: Op, site: Site) -> dict[str, Field]:
     if rescales_in_double(op):
         return {"factor": (op.inputs[0].scale * op.inputs[1].scale / op.output.scale).hex()}
     multipliers, shifts = (array[: len(weight_scales(op))] for array in channel_multipliers(op))
+    if rescales_in_float(op):
+        scales = (multipliers * 2.0 ** (shifts - 31)).astype(np.float32)
+        return {"multipliers": site.array("scales", scales.view(np.int32))}
     if has_wide_sums(op):
         multipliers = short_multipliers(multipliers)
     return {

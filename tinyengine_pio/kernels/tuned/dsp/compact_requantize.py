@@ -21,7 +21,7 @@ def channel_words(layer: Linear, bias: Array) -> Array | None:
     multipliers = np.where(layer.multipliers, layer.multipliers, 2**30)
     shifts = np.where(layer.multipliers, layer.shifts, -31)
     fits = (shifts < 0) & (layer.reach < 2**30) & (bias >= -BIAS_LIMIT) & (bias < BIAS_LIMIT)
-    if layer.size > 1 or not fits.all():
+    if layer.size > 1 or layer.in_float or not fits.all():
         return None
     return np.stack([2 * multipliers - 2**32, bias << 8 | -shifts - 1], axis=1).astype(np.uint32)
 

@@ -30,8 +30,15 @@ def _products(op: Op, target: Target) -> Iterator[Candidate]:
 
 
 KERNELS = (
-    Kernel("depthwise_dsp", ("DEPTHWISE_CONV_2D",), AFFINE, _depthwise, ISAS),
-    Kernel("product_dsp", rules.PRODUCT_OPERATORS, (*AFFINE, rules.one_group, rules.own_weights), _products, ISAS),
+    Kernel("depthwise_dsp", ("DEPTHWISE_CONV_2D",), AFFINE, _depthwise, ISAS, float_requantize=True),
+    Kernel(
+        "product_dsp",
+        rules.PRODUCT_OPERATORS,
+        (*AFFINE, rules.one_group, rules.own_weights),
+        _products,
+        ISAS,
+        float_requantize=True,
+    ),
     Kernel(
         "shared_dense_dsp",
         ("FULLY_CONNECTED",),

@@ -12,9 +12,10 @@ import numpy as np
 from tinyengine_pio.ir.fixed_point import short_multipliers
 from tinyengine_pio.ir.graph import Array
 from tinyengine_pio.kernels.asm.block import Block, Operand, Value
+from tinyengine_pio.kernels.tuned import float_rounding
 from tinyengine_pio.kernels.tuned.clamp import saturate
 from tinyengine_pio.kernels.tuned.linear import Linear
-from tinyengine_pio.kernels.tuned.thresholds import Line, fit_line, thresholds
+from tinyengine_pio.kernels.tuned.thresholds import Line, fit_line, slopes, thresholds
 
 WORDS = 2  # constants for each channel, beside its bias
 MAX_LINE_SHIFT = 14  # so that 8 bits of result and 8 of lift still fit above it
@@ -25,6 +26,8 @@ class Method(Enum):
     ROUNDED = "two roundings"
     ANY_SHIFT = "two roundings, any shift"
     ONCE = "one rounding"
+    TRUNCATED = "a truncated product, proved by thresholds"
+    AS_FLOAT = "a float's rounding, in integers"
     NONE = "nothing"
 
 
@@ -60,6 +63,8 @@ class Requantizer:
         sums = [block.op("asr", total, lift) for total in sums] if lift else sums
         if self.method is Method.NONE:
             return list(sums)
+        if self.method in (Method.TRUNCATED, Method.AS_FLOAT):
+            return [self._clamp(block, self._in_float(block, total, multiplier, second), 0) for total in sums]
         if self.method is Method.ONCE:
             highs = [block.op("smmul", total, multiplier) for total in sums]
             return [self._clamp(block, block.op("smmulr", high, second), 0) for high in highs]
@@ -78,6 +83,13 @@ class Requantizer:
             rounded = block.op("add" if offset > 0 else "sub", halves, abs(offset))
             results.append(self._clamp(block, rounded, 1))
         return results
+
+    def _in_float(self, block: Block, total: Value, multiplier: Operand, shift: Operand) -> Value:
+        if self.method is Method.TRUNCATED:
+            steps = float_rounding.truncate(block, block.op("smmul", total, multiplier), shift)
+        else:
+            steps = float_rounding.multiply_as_float(block, total, multiplier, shift, self.low < self.zero_point)
+        return float_rounding.add_zero_point(block, steps, self.zero_point)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,11 +112,29 @@ class Solver:
         """None if a lifted sum may not fit 32 bits."""
         if self._layer.rounds_once:
             return self._by_one_rounding(channels)
-        return self._by_line(channels, lifts) or self._by_rounding(channels, lifts)
+        otherwise = self._by_truncating if self._layer.in_float else self._by_rounding
+        return self._by_line(channels, lifts) or otherwise(channels, lifts)
 
     @cached_property
     def _thresholds(self) -> Array:
         return thresholds(self._layer)
+
+    @cached_property
+    def _slopes(self) -> Array:
+        return slopes(self._layer)
+
+    @cached_property
+    def _float_words(self) -> tuple[Method, Array | None]:
+        if (words := float_rounding.odd_words(self._layer)) is not None:
+            return Method.TRUNCATED, words
+        return Method.AS_FLOAT, float_rounding.mantissa_words(self._layer)
+
+    def _by_truncating(self, channels: Array, lifts: Array) -> Requantization | None:
+        layer, (method, words) = self._layer, self._float_words
+        if words is None or (layer.reach[channels] << lifts > 2**31).any():
+            return None
+        requantizer = Requantizer(method, layer.low, layer.high, zero_point=layer.zero_point)
+        return Requantization(requantizer, layer.bias[channels] << lifts, words[channels])
 
     def _by_one_rounding(self, channels: Array) -> Requantization | None:
         layer = self._layer
@@ -120,7 +150,7 @@ class Solver:
         if self._per_tensor:  # one line then serves all channels, and is stored once
             channel, among = 0, slice(None)
         if (channel, lift) not in self._lines:
-            slope = int(layer.multipliers[channel]) * 2.0 ** (int(layer.shifts[channel]) - 31)
+            slope = float(self._slopes[channel])
             span = int(layer.least[among].min()), int(layer.most[among].max())
             levels, edges = np.arange(layer.low + 1, layer.high + 1), self._thresholds[channel]
             self._lines[channel, lift] = fit_line(levels, edges, *span, slope, self._shift + lift, 1 << lift)

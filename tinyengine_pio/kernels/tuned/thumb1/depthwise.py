@@ -25,7 +25,9 @@ WEIGHTS = ("r2", "r3", "r4")
 
 
 def sliders(layer: Linear, line: Line, target: Target) -> Iterator[Slider]:
-    quick, small = requantizers(layer)
+    if not (both := requantizers(layer)):
+        return
+    quick, small = both
     forms = [(width, "", quick) for width in (5, 4, 3) if layer.weights[0].size <= BYTE_REACH + 1]
     forms += [(width, "_rolled", quick) for width in (5, 4, 3)] + [(1, "_small", small)]
     packed = {requantizer: _pack(line, requantizer) for requantizer in (quick, small)}

@@ -13,7 +13,7 @@ import numpy as np
 
 from tinyengine_pio.ir.graph import Array
 from tinyengine_pio.kernels.tuned.linear import Linear
-from tinyengine_pio.kernels.tuned.thresholds import NUDGES, WORD, thresholds
+from tinyengine_pio.kernels.tuned.thresholds import NUDGES, WORD, slopes, thresholds
 
 POINT = 24
 FAR = 2**60
@@ -39,8 +39,7 @@ def fit(layer: Linear) -> Fit:
     origin, span = edges[:, 0], edges[:, -1] - edges[:, 0]
     edges = edges - origin[:, None]
     bits = int(np.clip(32 - int(np.percentile(span, 90)).bit_length(), 8, 16))
-    slopes = layer.multipliers * 2.0 ** np.minimum(layer.shifts - 31 + POINT + bits, 16)
-    nearest = np.rint(slopes).astype(np.int64)
+    nearest = np.rint(slopes(layer) * 2.0 ** np.minimum(POINT + bits, 47 - layer.shifts)).astype(np.int64)
     found, (slope, addend, drop) = np.zeros(len(span), bool), np.zeros((3, len(span)), np.int64)
     for nudge in NUDGES:
         tried = nearest + nudge

@@ -13,7 +13,14 @@ DEPTHWISE = (rules.int8_throughout, *rules.LINEAR)
 PRODUCT = (rules.int8_throughout, *rules.AFFINE, rules.one_group, rules.own_weights)
 
 KERNELS: tuple[Kernel, ...] = (
-    Kernel("depthwise_thumb1", ("DEPTHWISE_CONV_2D",), DEPTHWISE, partial(depthwise.offer, sliders), ISAS),
-    Kernel("product_thumb1", rules.PRODUCT_OPERATORS, PRODUCT, products.offer, ISAS),
+    Kernel(
+        "depthwise_thumb1",
+        ("DEPTHWISE_CONV_2D",),
+        DEPTHWISE,
+        partial(depthwise.offer, sliders),
+        ISAS,
+        float_requantize=True,
+    ),
+    Kernel("product_thumb1", rules.PRODUCT_OPERATORS, PRODUCT, products.offer, ISAS, float_requantize=True),
     Kernel("add_thumb1", ("ADD", "SUB"), (rules.int8_throughout, rules.same_shapes), add.offer, ISAS),
 )

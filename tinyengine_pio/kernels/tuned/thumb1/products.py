@@ -30,7 +30,9 @@ def offer(op: Op, target: Target) -> Iterator[Candidate]:
 
 
 def _forms(layer: Linear, most_pixels: int) -> Iterator[tuple[str, Form]]:
-    quick, small = requantizers(layer)
+    if not (both := requantizers(layer)):
+        return
+    quick, small = both
     yield from ((f"{n}x1", Tile(quick, n, 4 * n, UNROLL)) for n in TILES if n <= most_pixels)
     if most_pixels >= 4:
         yield "4x1_small", Tile(small, 4, 16, 1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tinyengine_pio.ir.graph import Array
 from tinyengine_pio.kernels.asm.function import Slot
+from tinyengine_pio.kernels.tuned.float_rounding import mantissa_words
 from tinyengine_pio.kernels.tuned.linear import Linear
 from tinyengine_pio.kernels.tuned.thumb1.builder import Builder, listed
 from tinyengine_pio.kernels.tuned.thumb1.fit import POINT, Fit, fit
@@ -19,7 +20,7 @@ SATURATED_SHARE = 0.3
 @dataclass(frozen=True, eq=False)
 class Requantizer:
     layer: Linear
-    fit: Fit | None  # None if every channel takes the reference's two roundings
+    fit: Fit | None  # None if every channel takes the general sequence
     bias: Array  # by channel
     constants: Array  # [channel, word], or one row for a layer that has one scale
 
@@ -50,7 +51,7 @@ class Requantizer:
 
     def write(self, asm: Builder) -> None:
         if self.fit is None:
-            self._round_twice(asm, "r2", "r3")
+            self._general(asm, "r2", "r3")
             return
         outside, above, missed = asm.label(), asm.label(), 1 - float(self.fit.found.mean())
         asm("cmp", "r0", "r2")
@@ -68,7 +69,7 @@ class Requantizer:
                 asm("cmp", "r2", 0)
                 asm.skip_to(highest := asm.label(), "ne")
                 asm("adds", "r0", "r0", "r5")
-                self._round_twice(asm, "r3", "r4")
+                self._general(asm, "r3", "r4")
                 asm.place(highest)
             _return_byte(asm, self.layer.high)
 
@@ -90,10 +91,7 @@ class Requantizer:
             asm("asrs", "r0", "r1", POINT)
         asm("bx", "lr")
 
-    def _round_twice(self, asm: Builder, multiplier: str, shift: str) -> None:
-        saved = listed(CONSTANTS[:4])
-        asm("push", saved)
-        asm("movs", "r5", shift)
+    def _round_twice(self, asm: Builder, multiplier: str) -> None:
         if (self.layer.shifts > 0).any():
             asm.skip_to(scaled := asm.label(), "mi")
             asm("lsls", "r0", "r5")
@@ -107,6 +105,12 @@ class Requantizer:
         asm("adds", "r0", 1)
         asm("asrs", "r0", "r0", 1)
         asm.place(rounded)
+
+    def _general(self, asm: Builder, multiplier: str, shift: str) -> None:
+        saved = listed(CONSTANTS[:4])
+        asm("push", saved)
+        asm("movs", "r5", shift)
+        (_multiply_as_float if self.layer.in_float else self._round_twice)(asm, multiplier)
         for bound, within in ((self.layer.low, "ge"), (self.layer.high, "le")):
             asm.constant("r1", bound - self.layer.zero_point)
             asm("cmp", "r0", "r1")
@@ -145,22 +149,56 @@ def _doubling_high_product(asm: Builder, multiplier: str) -> None:
     asm("adcs", "r0", "r3")
 
 
+def _multiply_as_float(asm: Builder, mantissa: str) -> None:
+    """As float_rounding.multiply_as_float, on r0, with the shift in r5."""
+    asm("asrs", "r1", "r0", 31)
+    asm("eors", "r0", "r1")
+    asm("subs", "r0", "r0", "r1")
+    asm("lsls", "r1", "r1", 8)
+    asm("orrs", "r5", "r1")  # keeps the sign; a shift reads only the low byte
+    asm("lsrs", "r4", mantissa, 16)
+    asm("uxth", "r3", mantissa)
+    asm("uxth", "r1", "r0")
+    asm("lsrs", "r0", "r0", 16)
+    asm("movs", "r2", "r1")
+    for result, factor in (("r2", "r3"), ("r3", "r0"), ("r1", "r4"), ("r0", "r4")):
+        asm("muls", result, factor, result)
+    for middle in ("r1", "r3"):
+        asm("lsls", "r4", middle, 16)
+        asm("lsrs", middle, middle, 16)
+        asm("adds", "r2", "r2", "r4")
+        asm("adcs", "r0", middle)
+    asm("mvns", "r2", "r2")
+    asm("lsrs", "r2", "r2", 7)
+    asm("bics", "r2", "r0")
+    asm("movs", "r1", 0)
+    asm("cmp", "r0", "r2")
+    asm("adcs", "r0", "r1")
+    asm("lsrs", "r0", "r5")
+    asm("asrs", "r1", "r5", 31)
+    asm("eors", "r0", "r1")
+    asm("subs", "r0", "r0", "r1")
+
+
 def _has_drop(layer: Linear) -> bool:
     return layer.low < layer.zero_point < layer.high
 
 
-def requantizers(layer: Linear) -> tuple[Requantizer, Requantizer]:
-    """The quick one, and the one with the fewest constants."""
+def requantizers(layer: Linear) -> tuple[Requantizer, Requantizer] | None:
+    """The quick one, and the one with the fewest constants. None if the general sequence does not fit the layer."""
     scales = layer
     if layer.is_per_tensor:
         reach = {"least": layer.least.min(keepdims=True), "most": layer.most.max(keepdims=True)}
         scales = replace(layer, multipliers=layer.multipliers[:1], shifts=layer.shifts[:1], **reach)
-    small = Requantizer(layer, None, layer.bias, np.stack([scales.multipliers, scales.shifts], axis=1))
+    words = mantissa_words(scales) if layer.in_float else np.stack([scales.multipliers, scales.shifts], axis=1)
+    if words is None:
+        return None
+    small = Requantizer(layer, None, layer.bias, words)
     if layer.low == layer.high or (scales.most - scales.least >= 2**31 - 1).any():
         return small, small
     line = fit(scales)
     zeros = np.zeros_like(line.span)
     quick = np.stack([line.span, line.fraction, line.whole, line.addend, line.drop], axis=1)
-    general = np.stack([zeros, scales.multipliers, scales.shifts, line.origin, zeros], axis=1)
+    general = np.stack([zeros, *words.T, line.origin, zeros], axis=1)
     constants = np.where(line.found[:, None], quick, general)[:, : 4 + _has_drop(layer)]
     return Requantizer(layer, line, layer.bias - line.origin, constants), small

@@ -21,6 +21,20 @@ def _products(op: Op, target: Target) -> Iterator[Candidate]:
 
 
 KERNELS = (
-    Kernel("depthwise_thumb2", ("DEPTHWISE_CONV_2D",), LINEAR, partial(depthwise.offer, sliders), ISAS),
-    Kernel("product_thumb2", rules.PRODUCT_OPERATORS, (*LINEAR, rules.one_group, rules.own_weights), _products, ISAS),
+    Kernel(
+        "depthwise_thumb2",
+        ("DEPTHWISE_CONV_2D",),
+        LINEAR,
+        partial(depthwise.offer, sliders),
+        ISAS,
+        float_requantize=True,
+    ),
+    Kernel(
+        "product_thumb2",
+        rules.PRODUCT_OPERATORS,
+        (*LINEAR, rules.one_group, rules.own_weights),
+        _products,
+        ISAS,
+        float_requantize=True,
+    ),
 )

@@ -9,6 +9,7 @@ import numpy as np
 
 from tinyengine_pio.ir.graph import Array
 from tinyengine_pio.kernels.asm.block import Block, Value
+from tinyengine_pio.kernels.tuned import float_rounding
 from tinyengine_pio.kernels.tuned.clamp import saturate
 from tinyengine_pio.kernels.tuned.dsp.requantize import Method, Solver
 from tinyengine_pio.kernels.tuned.linear import Linear
@@ -20,6 +21,8 @@ TITLES = {
     Method.ROUNDED: "two roundings",
     Method.ANY_SHIFT: "two roundings, any shift",
     Method.ONCE: "one rounding",
+    Method.TRUNCATED: Method.TRUNCATED.value,
+    Method.AS_FLOAT: Method.AS_FLOAT.value,
 }
 
 
@@ -49,6 +52,12 @@ class Requantizer:
             return block.op("add", _high_word(block, total, multiplier), second), self.shift
         if self.method is Method.ONCE:
             return _rounded_high_word(block, _high_word(block, total, multiplier), second), 0
+        if self.method is Method.TRUNCATED:
+            steps = float_rounding.truncate(block, _high_word(block, total, multiplier), second)
+            return float_rounding.add_zero_point(block, steps, self.zero_point), 0
+        if self.method is Method.AS_FLOAT:
+            steps = float_rounding.multiply_as_float(block, total, multiplier, second, self.low < self.zero_point)
+            return float_rounding.add_zero_point(block, steps, self.zero_point), 0
         doubled = block.op("lsl", total, 1 if self.method is Method.ROUNDED else block.op("lsr", second, 8))
         high = _rounded_high_word(block, doubled, multiplier)
         # Less 1 if negative, so that the second rounding takes halves away from zero.
@@ -80,10 +89,10 @@ def solve(layer: Linear) -> Requantization | None:
     channels = np.arange(layer.channels)
     if not (found := Solver(layer).solve(channels, np.zeros_like(channels))):
         return None
-    method, words, zero_point = found.requantizer.method, found.words, 0
-    if method not in (Method.LINE, Method.ONCE):
+    method, words, zero_point = found.requantizer.method, found.words, found.requantizer.zero_point
+    if method in (Method.ROUNDED, Method.ANY_SHIFT):
         method = Method.ANY_SHIFT if layer.shifts.max() > 0 else Method.ROUNDED
         shifts = (np.maximum(layer.shifts, 0) + 1) << 8 | np.maximum(-layer.shifts, 0)
-        words, zero_point = np.stack([layer.multipliers, shifts], axis=1), layer.zero_point
+        words = np.stack([layer.multipliers, shifts], axis=1)
     requantizer = Requantizer(method, layer.low, layer.high, found.requantizer.shift, zero_point, layer.size)
     return Requantization(requantizer, found.starts, words)
