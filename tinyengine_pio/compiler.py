@@ -1,13 +1,16 @@
 """The stages of a compilation, in order."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from tinyengine_pio.calibration.loss import Loss
 from tinyengine_pio.config.options import BuildOptions, ModelOptions
+from tinyengine_pio.detection.decoders import decoder
+from tinyengine_pio.detection.detector import append_decoder
+from tinyengine_pio.detection.heads import append_heads, use_int8_heads
 from tinyengine_pio.emitter.compiled import CompiledModel
 from tinyengine_pio.emitter.report import build_report
 from tinyengine_pio.emitter.sources import source_files
@@ -15,6 +18,7 @@ from tinyengine_pio.emitter.winograd import attribute_files
 from tinyengine_pio.errors import Refusal
 from tinyengine_pio.frontend import read_model
 from tinyengine_pio.ir.graph import Graph, Op
+from tinyengine_pio.kernels.candidate import Candidate
 from tinyengine_pio.kernels.refusals import refuse_unsupported
 from tinyengine_pio.kernels.selection import allowed
 from tinyengine_pio.passes.channels import prune_channels
@@ -78,10 +82,16 @@ def _prepare(options: ModelOptions, target: Target) -> _Prepared:
     model = read_model(options.path)
     with _naming(options):
         named = attach_layer_options(model.graph, options.layers)
+        if options.detection:
+            named = append_heads(named, options.detection)
         graph, loss = quantize_for_winograd(_optimised(named, options), named, options, target)
         offers = [allowed(op, target, options) for op in graph.ops]
-        planner = ModelPlanner(graph, [offer.candidates for offer in offers], target, options)
-    slow_paths = {op: offer.slow_path for op, offer in zip(graph.ops, offers, strict=True) if offer.slow_path}
+        slow_paths = {op: offer.slow_path for op, offer in zip(graph.ops, offers, strict=True) if offer.slow_path}
+        candidates: list[Sequence[Candidate]] = [offer.candidates for offer in offers]
+        if options.detection:
+            graph = append_decoder(graph, options.detection)
+            candidates.append([decoder(graph.ops[-1])])
+        planner = ModelPlanner(graph, candidates, target, options)
     return _Prepared(options, model.sha256, planner, slow_paths, loss)
 
 
@@ -91,6 +101,8 @@ def _optimised(named: Graph, options: ModelOptions) -> Graph:
     graph = bind_custom_ops(drop_unused(named), options.custom_ops)
     graph = shift_uint8(drop_unused(fold_constants(keep_weights_small(graph))))
     refuse_unsupported(graph)
+    if options.detection:
+        graph = use_int8_heads(graph, options.detection)
     if options.io == "int8":
         graph = use_int8_edges(graph)
     if options.backend != "reference":

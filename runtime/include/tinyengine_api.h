@@ -8,6 +8,12 @@
 /* What an inference returns in place of 0. The bundled kernels cannot fail. */
 #define TINYENGINE_ERROR_KERNEL (-1) /* a kernel from outside tinyengine reported a failure */
 
+/* What a detector found. The corners are in input pixels, and may lie outside the image. */
+typedef struct {
+    float x0, y0, x1, y1, score;
+    int32_t class_id;
+} tinyengine_box;
+
 /* Rounds value / scale half away from zero, adds the zero point and clamps. NaN gives `low`. */
 static inline int32_t tinyengine_quantize_value(float value, float scale, int32_t zero_point, int32_t low, int32_t high)
 {

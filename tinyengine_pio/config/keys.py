@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+import yaml
+
+from tinyengine_pio.config.heads import Locate, class_count, read_heads
 from tinyengine_pio.config.values import (
     boolean,
     byte_count,
     file_path,
+    fraction,
     function_name,
     identifier,
     kernel_name,
     one_of,
     section_name,
+    whole_number,
 )
 
 
@@ -24,9 +29,20 @@ class Named:
     each: Keys | Callable[[str], object]
 
 
+@dataclass(frozen=True)
+class Listed:
+    """A list, which is one value: a later one replaces it whole."""
+
+    read: Callable[[yaml.Node, Locate], object]
+
+
+class OrFile(dict[str, "Form"]):
+    """A mapping that may also be given as the path of a file that holds it, or as `none`."""
+
+
 Keys = Mapping[str, "Form"]
-Form = Callable[[str], object] | Keys | Named
-"""What a key takes: one value, given by its parser, or a mapping."""
+Form = Callable[[str], object] | Keys | Named | Listed
+"""What a key takes: one value, given by its parser, a mapping or a list."""
 
 BACKENDS = ("native", "reference")
 MODEL_KEYS: Keys = {
@@ -40,6 +56,13 @@ MODEL_KEYS: Keys = {
     "backend": one_of(*BACKENDS),
     "custom_ops": Named(function_name),
     "requantize": one_of("exact", "float"),
+    "detection": OrFile(
+        type=one_of("yolo", "fomo"),
+        classes=class_count,
+        iou=fraction,
+        candidates=whole_number(1, 4096),
+        heads=Listed(read_heads),
+    ),
     "compat": one_of("none", "tinyengine"),
     "winograd": one_of("exact", "off", "int8"),
     "winograd_tile": one_of("2", "4"),

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from tinyengine_pio.config.conflicts import refuse_conflicts
+from tinyengine_pio.config.detection import detection_options
 from tinyengine_pio.config.keys import BUILD_KEYS, MODEL_KEYS
 from tinyengine_pio.config.options import BuildOptions, ModelOptions
-from tinyengine_pio.config.sources import Assignment, KeyPath, read_file, read_settings
+from tinyengine_pio.config.sources import Assignment, Included, KeyPath, read_file, read_settings
 from tinyengine_pio.config.values import suggestion, to_identifier
 from tinyengine_pio.errors import OptionError
 
@@ -17,15 +18,20 @@ def load_options(models: Sequence[Path], config: Path | None, settings: Sequence
     if not models:
         raise OptionError("no model is given; name a .tflite file")
     sources = [read_file(config) if config else [], read_settings(settings)]
-    assignments = [each for source in sources for each in sorted(source, key=lambda each: each.path[0] == "models")]
+    assignments = [each for source in sources for each in sorted(source, key=_precedence)]
     for assignment in assignments:
         _check_applies(assignment, [path.stem for path in models])
     model_options = tuple(_model_options(path, assignments) for path in models)
     _check_distinct(model_options)
     refuse_conflicts(model_options)
     shared = _nested((each.path, each.value) for each in assignments if each.path[0] in BUILD_KEYS)
-    files = [value for value in (config, *(each.value for each in assignments)) if isinstance(value, Path)]
+    values = [each.value.file if isinstance(each.value, Included) else each.value for each in assignments]
+    files = [value for value in (config, *values) if isinstance(value, Path)]
     return BuildOptions(model_options, files=tuple(dict.fromkeys(files)), **shared)
+
+
+def _precedence(assignment: Assignment) -> tuple[bool, bool]:
+    return assignment.path[0] == "models", not isinstance(assignment.value, Included)
 
 
 def _check_applies(assignment: Assignment, stems: Sequence[str]) -> None:
@@ -38,8 +44,9 @@ def _check_applies(assignment: Assignment, stems: Sequence[str]) -> None:
 
 def _model_options(path: Path, assignments: Sequence[Assignment]) -> ModelOptions:
     own = ("models", path.stem)
-    values = [(each.path[2:] if each.path[:2] == own else each.path, each.value) for each in assignments]
-    fields = _nested((key, value) for key, value in values if key[0] in MODEL_KEYS)
+    keyed = [(each.path[2:] if each.path[:2] == own else each.path, each) for each in assignments]
+    fields = _nested((key, each.value) for key, each in keyed if key[0] in MODEL_KEYS and key[0] != "detection")
+    fields["detection"] = detection_options(each for key, each in keyed if key[0] == "detection")
     fields.setdefault("name", to_identifier(path.stem))
     return ModelOptions(path, **fields)
 

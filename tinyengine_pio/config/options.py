@@ -7,6 +7,26 @@ from typing import Any
 
 
 @dataclass(frozen=True)
+class HeadOptions:
+    by: str  # "output", "tensor" or "name"
+    which: str
+    anchors: tuple[tuple[float, float], ...]  # widths and heights, in input pixels
+    place: str  # where it was written, for messages
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.by} {repr(self.which) if self.by == 'name' else self.which}"
+
+
+@dataclass(frozen=True)
+class DetectionOptions:
+    heads: tuple[HeadOptions, ...]
+    type: str = "yolo"
+    classes: int | None = None  # None leaves it to the shapes
+    iou: float = 0.45
+    candidates: int = 64
+
+
+@dataclass(frozen=True)
 class ModelOptions:
     path: Path
     name: str  # a C identifier, distinct among the build's models
@@ -18,6 +38,7 @@ class ModelOptions:
     arena: str = "static"
     sections: Mapping[str, str] = field(default_factory=dict)
     requantize: str = "exact"
+    detection: DetectionOptions | None = None
     compat: str = "none"
     winograd: str = "exact"
     winograd_tile: str = "2"

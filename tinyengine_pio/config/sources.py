@@ -10,8 +10,9 @@ from pathlib import Path
 
 import yaml
 
-from tinyengine_pio.config.keys import ALL_KEYS, Form, Named
-from tinyengine_pio.config.values import suggestion
+from tinyengine_pio.config.heads import Locate, is_mit_format, read_mit_format
+from tinyengine_pio.config.keys import ALL_KEYS, Form, Listed, Named, OrFile
+from tinyengine_pio.config.values import file_path, suggestion
 from tinyengine_pio.errors import OptionError
 
 KeyPath = tuple[str, ...]
@@ -30,18 +31,74 @@ class Assignment:
     place: str  # where it was written, for messages
 
 
+@dataclass(frozen=True)
+class Included:
+    """The value of a mapping that was given as a file, or as `none`."""
+
+    file: Path | None
+    assignments: Sequence[Assignment] = ()
+
+
+@dataclass(frozen=True)
+class _Origin:
+    """Where some YAML was written."""
+
+    folder: Path  # where its paths start
+    locate: Locate
+
+
 def read_file(path: Path) -> list[Assignment]:
+    root = _compose_file(path, f"{path}: cannot be read", "check the configuration file's path")
+    return _without_repeats(list(_walk(root, ALL_KEYS, (), _in_file(path), f"{path}:1"))) if root else []
+
+
+def _compose_file(path: Path, unreadable: str, cure: str) -> yaml.Node | None:
     try:
-        root = yaml.compose(path.read_bytes(), yaml.BaseLoader)
+        content = path.read_bytes()
+        if path.suffix.lower() == ".json":  # which is YAML, but for the tabs that it allows
+            content = content.replace(b"\t", b" ")
+        root: yaml.Node | None = yaml.compose(content, yaml.BaseLoader)
     except OSError as error:
-        raise OptionError(f"{path}: cannot be read ({error.strerror}); check the configuration file's path") from None
+        raise OptionError(f"{unreadable} ({error.strerror}); {cure}") from None
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
+        if path.suffix.lower() == ".json":
+            raise OptionError(f"{path}{line}: not valid JSON ({error.problem}); check its commas and braces") from None
         cure = "write `key: value` lines, indented with spaces, not tabs"
         raise OptionError(f"{path}{line}: not valid YAML ({error.problem}); {cure}") from None
     except (yaml.YAMLError, RecursionError):
         raise OptionError(f"{path}: not YAML text in UTF-8 or UTF-16; save it as UTF-8") from None
-    return _without_repeats(list(_walk(root, ALL_KEYS, (), path, f"{path}:1"))) if root else []
+    return root
+
+
+def _in_file(path: Path) -> _Origin:
+    return _Origin(path.parent, lambda node: f"{path}:{node.start_mark.line + 1}")
+
+
+def _include(text: str, form: OrFile, path: KeyPath, folder: Path, place: str) -> Assignment:
+    if text.lower() == "none":
+        return Assignment(path, Included(None), place)
+    file = folder / str(_assign(path, file_path, text, place).value)
+    root = _compose_file(file, f"{place}: {'.'.join(path)}: {file} cannot be read", "check the path")
+    origin = _in_file(file)
+    if root and is_mit_format(root):
+        parts = [Assignment((*path, key), value, at) for key, value, at in read_mit_format(root, origin.locate)]
+    else:  # as a plain mapping, so that it cannot name yet another file
+        parts = list(_walk(root, dict(form), path, origin, f"{file}:1")) if root else []
+    if not parts:
+        raise OptionError(f"{place}: {'.'.join(path)}: {file} is empty; list the heads in it")
+    return Assignment(path, Included(file, parts), place)
+
+
+def _inline(text: str, form: Form, path: KeyPath, place: str) -> Iterator[Assignment]:
+    """A setting's value in YAML's brackets or braces."""
+    try:
+        root = yaml.compose(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        root = None
+    if root is None:
+        raise OptionError(f"{place}: {'.'.join(path)} is not valid YAML; check its brackets, braces and commas")
+    return _walk(root, form, path, _Origin(Path(), lambda _: place), place)
 
 
 def read_settings(settings: Sequence[str]) -> list[Assignment]:
@@ -57,22 +114,33 @@ def read_settings(settings: Sequence[str]) -> list[Assignment]:
         if isinstance(form, Mapping) and "." in path[-1]:  # what was taken for the end of a name is a wrong key
             name, _, last = path[-1].rpartition(".")
             raise _unknown_key(last, form, (*path[:-1], name), place)
-        if not callable(form):
+        if callable(form):
+            assignments.append(_assign(path, form, text, place))
+        elif isinstance(form, OrFile) and not text.startswith("{"):
+            assignments.append(_include(text, form, path, Path(), place))
+        elif isinstance(form, OrFile | Listed):
+            assignments += _inline(text, form, path, place)
+        else:
             example = _EXAMPLES.get(path[-1], "models.kws.io=int8")
             raise OptionError(f"{place}: {key} is a mapping; reach into it with dots, as in {example}")
-        assignments.append(_assign(path, form, text, place))
     return _without_repeats(assignments)
 
 
-def _walk(node: yaml.Node, form: Form, path: KeyPath, file: Path, place: str) -> Iterator[Assignment]:
+def _walk(node: yaml.Node, form: Form, path: KeyPath, origin: _Origin, place: str) -> Iterator[Assignment]:
+    if isinstance(form, Listed):
+        yield Assignment(path, form.read(node, origin.locate), place)
+        return
     if callable(form):
         if not isinstance(node, yaml.ScalarNode):
             raise OptionError(f"{place}: {'.'.join(path)} takes one value, not a list or a mapping")
         assignment = _assign(path, form, node.value.strip(), place)
         is_path = isinstance(assignment.value, Path)  # it starts at the file's folder
-        yield replace(assignment, value=file.parent / str(assignment.value)) if is_path else assignment
+        yield replace(assignment, value=origin.folder / str(assignment.value)) if is_path else assignment
         return
     if isinstance(node, yaml.ScalarNode) and node.value.lower() in _NULLS:
+        return
+    if isinstance(node, yaml.ScalarNode) and isinstance(form, OrFile):
+        yield _include(node.value.strip(), form, path, origin.folder, place)
         return
     if not isinstance(node, yaml.MappingNode):
         found = repr(node.value[:40]) if isinstance(node, yaml.ScalarNode) else "a list"
@@ -81,14 +149,14 @@ def _walk(node: yaml.Node, form: Form, path: KeyPath, file: Path, place: str) ->
     seen: dict[str, int] = {}
     for key, value in node.value:
         line = key.start_mark.line + 1
-        place = f"{file}:{line}"
+        place = origin.locate(key)
         if not isinstance(key, yaml.ScalarNode):
             raise OptionError(f"{place}: a key is a list or a mapping; write `key: value` lines")
         if key.value in seen:
             raise OptionError(f"{place}: {key.value!r} is repeated from line {seen[key.value]}; keep one")
         seen[key.value] = line
         inner_path, inner_form = _follow(key.value, form, path, place)
-        yield from _walk(value, inner_form, inner_path, file, place)
+        yield from _walk(value, inner_form, inner_path, origin, place)
 
 
 def _follow(key: str, form: Form, path: KeyPath, place: str) -> tuple[KeyPath, Form]:
@@ -100,7 +168,7 @@ def _follow(key: str, form: Form, path: KeyPath, place: str) -> tuple[KeyPath, F
             options = () if callable(form.each) else form.each
             end = next((i for i in range(1, len(parts)) if parts[i] in options), len(parts))
             path, form, parts = (*path, ".".join(parts[:end])), form.each, parts[end:]
-        elif callable(form):
+        elif callable(form) or isinstance(form, Listed):
             raise OptionError(f"{place}: {'.'.join(path)} takes one value, and has no {parts[0]!r} in it")
         elif parts[0] in form:
             path, form, parts = (*path, parts[0]), form[parts[0]], parts[1:]

@@ -10,6 +10,7 @@ _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
     **dict.fromkeys(("false", "no", "off", "0"), False),
 }
+_DECIMAL = r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 _UNITS = {"k": 1 << 10, "m": 1 << 20}
 _KEYWORDS = """
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl concept const const_cast
@@ -59,6 +60,27 @@ def byte_count(text: str) -> int:
     if count < 1:
         raise ValueError("write a positive number of bytes, such as 30000, 48K or 1M")
     return count
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch(r"[0-9]{1,10}", text) or not least <= int(text) <= most:
+            raise ValueError(f"write a whole number from {least} to {most:,}")
+        return int(text)
+
+    return parse
+
+
+def fraction(text: str) -> float:
+    if not re.fullmatch(_DECIMAL, text) or float(text) > 1:
+        raise ValueError("write a number from 0 to 1, such as 0.45")
+    return float(text)
+
+
+def anchor_side(text: str) -> float:
+    if not re.fullmatch(_DECIMAL, text) or not 0 < float(text) <= 65536:
+        raise ValueError("write a size in input pixels, above 0 and up to 65,536")
+    return float(text)
 
 
 def to_identifier(text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tinyengine_pio.detection.detector import detector_of
 from tinyengine_pio.emitter.arenas import arena_alignment
 from tinyengine_pio.emitter.c_text import c_type, comment, macro_name, number, shape_text
 from tinyengine_pio.emitter.compiled import CompiledModel
@@ -57,5 +58,6 @@ def model_header(model: CompiledModel, prototypes: Sequence[str]) -> str:
         arena=model.options.arena,
         alignment=arena_alignment(plan.target),
         sides=sides,
+        detector=detector_of(plan.graph),
         prototypes=prototypes,
     )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from tinyengine_pio.detection.detector import DETECT
 from tinyengine_pio.emitter.arenas import arena_alignment
 from tinyengine_pio.emitter.c_text import comment, shape_text
 from tinyengine_pio.emitter.compiled import CompiledModel
@@ -47,9 +48,13 @@ class ModelSource:
 def model_source(model: CompiledModel) -> ModelSource:
     plan, sections = model.plan, model.sections
     constants, state = Constants(), State(plan.graph.state)
-    functions, stages = [], []
+    functions, stages, detect = [], [], None
     for stage in plan.stages:
         own = [_function(layer, stage, plan, state.offsets, constants) for layer in stage.layers]
+        if stage.layers[0].choice.op.kind == DETECT:  # an inference only makes room for it
+            (detect,) = own
+            stages.append({"moves": stage.moves, "turns": [], "by_rows": False})
+            continue
         ticks = pushed_ticks(plan) if plan.is_fed_by_rows and stage is plan.stages[0] else stage.ticks
         turns = [_turn(function, layer, ticks) for function, layer in zip(own, stage.layers, strict=True)]
         stages.append({"moves": stage.moves, "ticks": ticks, "turns": turns, "by_rows": own[0].by_rows})
@@ -67,6 +72,7 @@ def model_source(model: CompiledModel) -> ModelSource:
         state=state,
         functions=functions,
         stages=stages,
+        detect=detect,
     )
     return ModelSource(text, constants.routines, constants.prototypes, checked)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tinyengine_pio.bundle import VERSION
+from tinyengine_pio.detection.detector import DETECT, detector_of
 from tinyengine_pio.emitter.arenas import total_arena_bytes
 from tinyengine_pio.emitter.compiled import CompiledModel
 from tinyengine_pio.emitter.notes import model_notes
@@ -51,6 +52,7 @@ def _model_report(model: CompiledModel) -> dict[str, Any]:
             "flash_bytes": flash,
         }
         for choice, flash, (number, stage) in zip(choices, added_flash(choices), stages, strict=True)
+        if choice.op.kind != DETECT
     ]
     return {
         "name": model.options.name,
@@ -62,9 +64,27 @@ def _model_report(model: CompiledModel) -> dict[str, Any]:
         "flash_bytes": total_flash(choices, [plan.graph]),
         "cycles": plan.cycles,
         **_push_report(plan),
+        **_detection_report(plan),
         **winograd_report(model),
         "notes": notes + winograd_notes(model),
         "layers": layers,
+    }
+
+
+def _detection_report(plan: Plan) -> dict[str, Any]:
+    detector, choice = detector_of(plan.graph), plan.layers[-1].choice
+    if not detector:
+        return {}
+    return {
+        "detection": {
+            "type": detector.options.type,
+            "classes": detector.classes,
+            "candidates": detector.options.candidates,
+            "heads": [list(tensor.shape) for tensor in choice.op.inputs],
+            "scratch_bytes": choice.op.output.nbytes,
+            "ram_bytes": plan.stages[-1].live_bytes,
+            "flash_bytes": added_flash([choice])[0],
+        }
     }
 
 

@@ -1,0 +1,80 @@
+"""Checks the heads against the option, and ends the graph with an operator that stands for their decoding.
+
+That operator reads the heads and its result is the decoder's scratch, so the planner, the budgets and the checker treat
+it as any other. Only the emitter differs: it puts it in te_NAME_detect(), not in the inference.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tinyengine_pio.config.options import DetectionOptions, HeadOptions
+from tinyengine_pio.detection.heads import split_outputs
+from tinyengine_pio.errors import OptionError
+from tinyengine_pio.ir.graph import Graph, Op, Tensor
+
+DETECT = "DETECT"
+BOX_FIELDS = 5  # x, y, width, height and objectness
+CANDIDATE_BYTES = 8  # as in tinyengine_yolo.h
+LINK_BYTES = 4  # as in tinyengine_fomo.h
+PROBABILITY_SLACK = 0.05  # a quantised range seldom ends exactly at 0 and 1
+
+
+@dataclass(frozen=True)
+class Detector:
+    options: DetectionOptions
+    classes: int
+    image: tuple[int, int]  # height and width
+
+
+def append_decoder(graph: Graph, detection: DetectionOptions) -> Graph:
+    """The appended heads cease to be outputs."""
+    outputs, heads = split_outputs(graph, detection)
+    image, classes = _image_size(graph), detection.classes
+    for head, tensor in zip(detection.heads, heads, strict=True):
+        if len(tensor.shape) != 4 or tensor.shape[0] != 1:
+            raise OptionError(f"{head} has the shape {tensor.shape}, but a head has (1, rows, columns, channels)")
+        classes = (_yolo_classes if detection.type == "yolo" else _fomo_classes)(head, tensor, classes)
+    assert classes
+    cells = max(tensor.shape[1] * tensor.shape[2] for tensor in heads)
+    size = CANDIDATE_BYTES * detection.candidates if detection.type == "yolo" else LINK_BYTES * cells
+    scratch = Tensor("detection scratch", (size,), np.dtype(np.uint8))
+    op = Op(DETECT, heads, (scratch,), graph.ops[-1].index, {"detector": Detector(detection, classes, image)})
+    return replace(graph, ops=(*graph.ops, op), outputs=outputs)
+
+
+def detector_of(graph: Graph) -> Detector | None:
+    detector: Detector | None = graph.ops[-1].attrs.get("detector")
+    return detector
+
+
+def _image_size(graph: Graph) -> tuple[int, int]:
+    """Of the first input that is an image, or else of the one that a flat input becomes."""
+    for tensor in (*graph.inputs, *(operand for op in graph.ops for operand in op.inputs)):
+        if len(tensor.shape) == 4 and not tensor.is_constant:
+            return tensor.shape[1], tensor.shape[2]
+    raise OptionError(f"detection needs an image of (1, rows, columns, channels), not {graph.inputs[0].shape}")
+
+
+def _yolo_classes(head: HeadOptions, tensor: Tensor, classes: int | None) -> int:
+    channels, anchors = tensor.shape[3], len(head.anchors)
+    if classes is None:
+        if channels % anchors or channels // anchors <= BOX_FIELDS:
+            need = f"{anchors} anchors need {anchors} x (5 + classes), such as {anchors * (BOX_FIELDS + 1)}"
+            raise OptionError(f"{head} has {channels} channels, but {need}; check the tensor and the anchors")
+        return channels // anchors - BOX_FIELDS
+    if channels != (expected := anchors * (BOX_FIELDS + classes)):
+        need = f"{anchors} anchors x (5 + {classes} classes) is {expected}"
+        raise OptionError(f"{head} has {channels} channels, but {need}; check the tensor, anchors and classes")
+    return classes
+
+
+def _fomo_classes(head: HeadOptions, tensor: Tensor, classes: int | None) -> int:
+    channels = tensor.shape[3]
+    if channels < 2 or channels != (classes or channels):
+        need = f"{classes} classes" if classes and classes > 1 else "at least 2"
+        raise OptionError(f"{head} has {channels} channels, but needs {need}, counting the background")
+    low, high = ((limit - tensor.zero_point) * tensor.scale for limit in (-128, 127))
+    if low < -PROBABILITY_SLACK or high > 1 + PROBABILITY_SLACK:
+        raise OptionError(f"{head} ranges from {low:.3g} to {high:.3g}, not from 0 to 1; name the softmax's result")
+    return channels
