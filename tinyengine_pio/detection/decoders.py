@@ -6,7 +6,7 @@ from tinyengine_pio.detection.detector import Detector
 from tinyengine_pio.ir.graph import Array, Op, Tensor
 from tinyengine_pio.kernels.candidate import Candidate, Field, Site, Unit
 
-UNITS = {"yolo": Unit("yolo", 850), "fomo": Unit("fomo", 650)}
+UNITS = {"yolo": Unit("yolo", 850), "fomo": Unit("fomo", 590)}
 HEAD_BYTES = 48
 MAX_EXPONENT = 30  # keeps the area of any box finite
 
