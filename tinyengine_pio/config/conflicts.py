@@ -21,9 +21,18 @@ def refuse_conflicts(models: Sequence[ModelOptions]) -> None:
         if model.winograd == "int8" and not model.calibration and not has_attribute:
             cure = "set calibration to an .npz of typical inputs, or give layers a winograd_attr"
             raise OptionError(f"{model.path}: winograd=int8 needs scales; {cure}")
+    _check_compat([model for model in models if model.compat == "tinyengine"])
     _require_one_section(sharing, "arena", "share an arena")
     _require_one_section(models, "code", "share their kernels")
     _refuse_mixed_sections(models)
+
+
+def _check_compat(models: Sequence[ModelOptions]) -> None:
+    if len(models) > 1:
+        cure = f"set it for one alone, as models.{models[0].path.stem}.compat"
+        raise OptionError(f"compat=tinyengine has room for one model, not {len(models)}; {cure}")
+    if models and models[0].io != "int8":
+        raise OptionError(f"{models[0].path}: compat=tinyengine has int8 inputs and outputs; drop io=model")
 
 
 def _require_one_section(models: Sequence[ModelOptions], key: str, reason: str) -> None:

@@ -47,6 +47,8 @@ def _model_options(path: Path, assignments: Sequence[Assignment]) -> ModelOption
     keyed = [(each.path[2:] if each.path[:2] == own else each.path, each) for each in assignments]
     fields = _nested((key, each.value) for key, each in keyed if key[0] in MODEL_KEYS and key[0] != "detection")
     fields["detection"] = detection_options(each for key, each in keyed if key[0] == "detection")
+    if fields.get("compat") == "tinyengine":
+        fields.setdefault("io", "int8")
     fields.setdefault("name", to_identifier(path.stem))
     return ModelOptions(path, **fields)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tinyengine_pio.emitter.arenas import shared_arena_files
+from tinyengine_pio.emitter.compat import compat_files
 from tinyengine_pio.emitter.compiled import CompiledModel
 from tinyengine_pio.emitter.model_header import model_header
 from tinyengine_pio.emitter.model_source import model_source
@@ -22,7 +23,7 @@ def source_files(models: Sequence[CompiledModel]) -> dict[str, str]:
         files[f"te_{model.options.name}.c"] = source.text
         routines.update(source.routines)
         checks.update({section.check: section for section in source.checked_sections})
-    files |= shared_arena_files(models)
+    files |= shared_arena_files(models) | compat_files(models)
     code, target = models[0].options.sections.get("code"), models[0].plan.target
     if routines:
         files["tinyengine_kernels.S"] = render("kernels.S.j2", routines=routines, target=target, section=code)

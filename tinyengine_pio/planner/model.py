@@ -14,6 +14,7 @@ from tinyengine_pio.planner.spans import all_spans, plain_spans
 from tinyengine_pio.targets import Target
 
 CACHE_LINE = 32
+BOX_BYTES = 24
 MOVE_CYCLES_PER_BYTE = 0.7
 
 
@@ -46,7 +47,9 @@ class ModelPlanner:
     def state_bytes(self) -> int:
         """With a word for the count of pushed rows, and one that says whether state in a section is set up."""
         words = (self._live.streamed is not None) + bool(self.graph.state and "state" in self.options.sections)
-        return sum(round_up(tensor.nbytes, 4) for tensor in self.graph.state) + 4 * words
+        detection = self.options.detection if self.options.compat == "tinyengine" else None
+        boxes = BOX_BYTES * detection.candidates if detection else 0  # those that det_post_procesing hands out
+        return sum(round_up(tensor.nbytes, 4) for tensor in self.graph.state) + 4 * words + boxes
 
     def arena_bytes(self, route_ram: int) -> int:
         inputs = sum(self._live.size(tensor) for tensor, born in self._live.born.items() if born < 0)

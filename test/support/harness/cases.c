@@ -31,7 +31,7 @@ static void poison(uint8_t *arena, uint32_t bytes)
     }
 }
 
-static outcome invoke(const test_case *model)
+static outcome run_once(const test_case *model)
 {
     for (int i = 0; model->input_bytes[i]; i++) read_input(model->input(i), model->input_bytes[i]);
     return invoke_watched(model->invoke, model->arena, model->arena_bytes);
@@ -65,7 +65,7 @@ static outcome push_frame(const test_case *model)
 static void run_record(const test_case *model)
 {
     poison(model->arena, model->arena_bytes);
-    outcome result = model->rows ? push_frame(model) : invoke(model);
+    outcome result = model->rows ? push_frame(model) : run_once(model);
     write_output(&result, sizeof result);
     for (int i = 0; model->output_bytes[i]; i++) write_output(model->output(i), model->output_bytes[i]);
     for (int i = 0; model->keeps_inputs && model->input_bytes[i]; i++)
