@@ -11,7 +11,7 @@ import re
 import tempfile
 import zlib
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest import mock
 
@@ -55,6 +55,21 @@ def one_of_each_kind(label, candidates):
     for candidate in candidates:
         kinds[kind_of(candidate)].append(candidate)
     return [sizes[zlib.crc32(f"{label} {kind}".encode()) % len(sizes)] for kind, sizes in kinds.items()]
+
+
+def force_candidate(monkeypatch, position):
+    """Leaves the planner one candidate for every operator of whole models."""
+    offer = registry.offer
+
+    def only_one(*arguments):
+        offered = offer(*arguments)
+        return replace(offered, candidates=(offered.candidates[position],))
+
+    monkeypatch.setattr(registry, "offer", only_one)
+
+
+def kernels_in(report):
+    return {layer["kernel"] for model in report["models"] for layer in model["layers"]}
 
 
 def assert_candidates_exact(models, cpu, select=one_of_each_kind):

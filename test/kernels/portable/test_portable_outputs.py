@@ -1,6 +1,5 @@
 """Every portable kernel gives TFLite Micro's outputs."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,8 +8,8 @@ import pytest
 from cases import arithmetic, conversions, filters, movement, reductions
 from support import firmware
 from support.firmware import Case, assert_exact
+from support.forcing import force_candidate, kernels_in
 from support.models import Builder
-from tinyengine_pio.kernels import registry
 
 FAMILIES = {
     "filters": (filters.conv, filters.grouped_conv, filters.depthwise, filters.dense),
@@ -23,21 +22,6 @@ FAMILIES = {
 @cache
 def models(family):
     return {label: model for cases in FAMILIES[family] for label, model in cases().items()}
-
-
-def force_candidate(monkeypatch, position):
-    """Leaves the planner no choice, so that candidates it would pass over are tested too."""
-    offer = registry.offer
-
-    def only_one(*arguments):
-        offered = offer(*arguments)
-        return replace(offered, candidates=(offered.candidates[position],))
-
-    monkeypatch.setattr(registry, "offer", only_one)
-
-
-def kernels_in(report):
-    return {layer["kernel"] for model in report["models"] for layer in model["layers"]}
 
 
 @pytest.mark.parametrize("family", FAMILIES)

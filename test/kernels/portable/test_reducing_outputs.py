@@ -1,6 +1,5 @@
 """Pools, reductions, normalisations and resizing give their oracle's outputs, in every type and form."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,8 +8,8 @@ import pytest
 from cases import reductions
 from support import firmware
 from support.firmware import Case, assert_exact
+from support.forcing import force_candidate
 from support.models import Builder
-from tinyengine_pio.kernels import registry
 
 TYPES = ("int8", "int16", "float32", "uint8")
 
@@ -34,17 +33,6 @@ def models(dtype):
         return by_litert(cases)
     cases |= by_litert(reductions.positions("ARG_MAX", dtype, "int64"))
     return cases | (reductions.l2_pool() if dtype == "float32" else reductions.widening_softmax())
-
-
-def force_candidate(monkeypatch, position):
-    """Leaves the planner no choice, so that candidates it would pass over are tested too."""
-    offer = registry.offer
-
-    def only_one(*arguments):
-        offered = offer(*arguments)
-        return replace(offered, candidates=(offered.candidates[position],))
-
-    monkeypatch.setattr(registry, "offer", only_one)
 
 
 @pytest.mark.parametrize("dtype", TYPES)

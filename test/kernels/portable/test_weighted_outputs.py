@@ -1,7 +1,6 @@
 """Layers with weights give their oracle's outputs in every type."""
 
 import re
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -12,8 +11,8 @@ from cases.weighted import FEW_WINDOWS, edited, layers, small_weights
 from support import firmware, oracle
 from support.firmware import Case, assert_exact
 from support.flatbuffer import unpack
+from support.forcing import force_candidate, kernels_in
 from support.models import Builder
-from tinyengine_pio.kernels import registry
 
 REFERENCE = ["backend=reference"]
 
@@ -47,20 +46,6 @@ def float_models():
     small |= edited(few, "int8 by channel", small_weights, dtype="int8", per_channel=True)
     small |= edited(others | layers("float32", (), ("dense",)), "int8", small_weights, dtype="int8")
     return layers("float32") | weighted.grouped("float32") | products("float32") | by_litert(small)
-
-
-def force_candidate(monkeypatch, position):
-    offer = registry.offer
-
-    def only_one(*arguments):
-        offered = offer(*arguments)
-        return replace(offered, candidates=(offered.candidates[position],))
-
-    monkeypatch.setattr(registry, "offer", only_one)
-
-
-def kernels_in(report):
-    return {layer["kernel"] for model in report["models"] for layer in model["layers"]}
 
 
 def test_integers():

@@ -7,7 +7,7 @@ For each channel the weights hold the sum's starting value, the pairs of taps of
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -16,11 +16,12 @@ import numpy as np
 from tinyengine_pio.ir.graph import Array, Axis
 from tinyengine_pio.kernels.asm import timing
 from tinyengine_pio.kernels.asm.block import Block, Value
-from tinyengine_pio.kernels.asm.function import DoesNotFit, Function, Program, Slot, Variable
+from tinyengine_pio.kernels.asm.function import DoesNotFit, Function, Program
 from tinyengine_pio.kernels.tuned.dsp.halfwords import extract, twice
 from tinyengine_pio.kernels.tuned.dsp.requantize import WORDS, Requantization, Requantizer, Solver
+from tinyengine_pio.kernels.tuned.line_loops import LineLoops, Term
 from tinyengine_pio.kernels.tuned.linear import Linear
-from tinyengine_pio.kernels.tuned.sliding import Line, Run, Slider, runs
+from tinyengine_pio.kernels.tuned.sliding import Line, Run, Slider
 from tinyengine_pio.targets import Target
 
 MAX_WIDTH = 9
@@ -115,98 +116,28 @@ def _generate(spec: Filter) -> Program | None:
     """Either the inputs or the taps can be what stays in registers; long filters leave room only for the inputs."""
     for by_taps in (False, True):
         with suppress(DoesNotFit):
-            return _Generator(spec, by_taps).generate()
+            return _Generator(spec, by_taps).generate(spec.width)
     return None
 
 
-class _Generator:
+class _Generator(LineLoops):
     def __init__(self, spec: Filter, by_taps: bool) -> None:
-        self.spec, self.line, self.by_taps, self.size = spec, spec.line, by_taps, spec.requantizer.size
-        along = spec.line.along
-        title = f"{self.line.lines} lines by {along.taps} taps, stride {along.stride}, {self.line.channels} channels"
+        line, along = spec.line, spec.line.along
+        title = f"{line.lines} lines by {along.taps} taps, stride {along.stride}, {line.channels} channels"
         title += f"; requantises with {spec.requantizer.method.value}"
-        asm = self.asm = Function("depthwise", "tinyengine_depthwise_fn", title, spec.dual_issue)
-        self.w = asm.register("weights", "r1")
-        self.table = [asm.slot() for _ in range(self.line.lines + spec.rolled)]  # a rolled loop ends at a NULL
-        self.w_end, self.out, self.tiles_left = asm.slot(), asm.slot(), asm.slot()
-        self.at: Variable = asm.slot() if spec.rolled else asm.register("offset in the lines")
+        asm = Function("depthwise", "tinyengine_depthwise_fn", title, spec.dual_issue)
+        super().__init__(asm, line, spec.requantizer.size, spec.rolled, offset_on_stack=spec.rolled)
+        self.spec, self.by_taps = spec, by_taps
+        self.line_bytes, self.channel_bytes, self.load_bytes = 4 * spec.line_words, spec.channel_bytes, 4
 
-    def generate(self) -> Program:
-        asm, line = self.asm, self.line
-        for i, slot in enumerate(self.table):
-            asm(*(("ldr", "r3", f"[r0, #{4 * i}]") if i < line.lines else ("movs", "r3", 0)))
-            asm("str", "r3", slot)
-        asm("str", "r2", self.out)
-        asm.add("r3", self.w, line.channels * self.spec.channel_bytes)
-        asm("str", "r3", self.w_end)
-        for run in runs(line, self.spec.width):
-            self._run(run)
-        return asm.finish()
+    def stalls(self, code_bytes: int) -> float:
+        return timing.flash_stalls(self.channel_bytes) + code_bytes / 8 * (code_bytes > timing.CODE_CACHE_BYTES)
 
-    def _run(self, run: Run) -> None:
-        asm, line = self.asm, self.line
-        self.skipped = next(at for at in range(len(run.padded) + 1) if at not in run.padded)
-        start = "r0" if isinstance(self.at, Slot) else self.at
-        asm.constant(start, (line.along.first(run.start) + self.skipped) * line.input_step)
-        if isinstance(self.at, Slot):
-            asm("str", start, self.at)
-        if run.tiles > 1:
-            asm.constant("r0", run.tiles)
-            asm("str", "r0", self.tiles_left)
-        with asm.loop(trips=run.tiles) if run.tiles > 1 else nullcontext():
-            size = asm.size
-            with asm.loop(trips=line.channels):
-                asm.stall(timing.flash_stalls(self.spec.channel_bytes))
-                (self._rolled_channel if self.spec.rolled else self._unrolled_channel)(run)
-                asm.stall((asm.size - size) / 8 * (asm.size - size > timing.CODE_CACHE_BYTES))
-            with Block(asm) as block:
-                block.bump(self.w, self.w, -line.channels * self.spec.channel_bytes)
-                out_bytes = run.width * line.output_step - self.size * line.channels * line.multiplier
-                block.bump(self.out, block.get(self.out), out_bytes)
-                if run.tiles > 1:
-                    in_bytes = run.width * line.along.stride * line.input_step - self.size * line.channels
-                    block.bump(self.at, block.get(self.at), in_bytes)
-                    block.store("str", block.op("subs", block.get(self.tiles_left), 1), "sp", self.tiles_left.offset)
-
-    def _unrolled_channel(self, run: Run) -> None:
-        with Block(self.asm) as block:
-            sums = [block.load("ldr", self.w, 0)] * run.width
-            for i, slot in enumerate(self.table):
-                source = block.op("add", block.get(slot), block.get(self.at))
-                for output, mnemonic, x, w in self._products(block, run, source, 4 + 4 * i * self.spec.line_words):
-                    sums[output] = block.op(mnemonic, x, w, sums[output])
-            self._finish_channel(block, sums, 0)
-
-    def _rolled_channel(self, run: Run) -> None:
-        asm, line_bytes = self.asm, 4 * self.spec.line_words
-        cursor, source = asm.register("next line"), asm.register("line")
-        sums = [asm.register("sum") for _ in range(run.width)]
-        asm("ldr", sums[0], f"[{self.w}]")
-        asm("ldr", source, self.table[0])
-        asm("mov", cursor, "sp")
-        for register in sums[1:]:
-            asm("mov", register, sums[0])
-        with asm.loop(trips=self.line.lines):
-            with Block(asm) as block:
-                pointer = block.op("add", block.given(source), block.get(self.at))
-                for output, mnemonic, x, w in self._products(block, run, pointer, 4):
-                    block.into(sums[output], mnemonic, x, w, sums[output])
-                block.advance(self.w, line_bytes)
-            asm("ldr", source, f"[{cursor}, #4]!")
-            asm("cmp", source, 0)
-        asm.release(cursor, source)
-        with Block(asm) as block:
-            self._finish_channel(block, [block.given(register) for register in sums], self.line.lines * line_bytes)
-        asm.release(*sums)
-
-    def _products(
-        self, block: Block, run: Run, source: Value, words_at: int
-    ) -> Iterator[tuple[int, str, Value, Value]]:
-        """For one line, in order: the output, the instruction, its inputs and its taps."""
+    def products(self, block: Block, run: Run, source: Value, taps_at: int) -> Iterator[Term]:
         along, terms = self.line.along, _terms(self.line.along, run.width)
         terms.sort(key=lambda term: (term.stored, term.position) if self.by_taps else (term.position, term.stored))
         halves = {(term.position, half) for term in terms for half in term.halves[:1] or "bt"}
-        words = [block.load("ldr", self.w, words_at + 4 * i) for i in range(self.spec.line_words)]
+        words = [block.load("ldr", self.w, taps_at + 4 * i) for i in range(self.spec.line_words)]
         offset = block.op(*twice(-self.spec.weight_zero_point)) if self.spec.weight_zero_point else None
         pairs: dict[object, Value] = {}
         taps: dict[int, Value] = {}
@@ -236,13 +167,8 @@ class _Generator:
         ]
         return block.op("pkhbt", *parts, "lsl #16") if len(parts) == 2 else parts[0]
 
-    def _finish_channel(self, block: Block, sums: list[Value], w_moved: int) -> None:
-        left, requantizer = self.spec.channel_bytes - w_moved, self.spec.requantizer
-        words = [block.load("ldr", self.w, left - 4 * (WORDS - i)) for i in range(WORDS)]
-        out = block.get(self.out)
+    def write(self, block: Block, sums: list[Value], out: Value | str, constants_end: int) -> None:
+        requantizer = self.spec.requantizer
+        words = [block.load("ldr", self.w, constants_end - 4 * (WORDS - i)) for i in range(WORDS)]
         for output, result in enumerate(requantizer.apply(block, sums, 0, words, requantizer.start(block))):
             requantizer.store(block, result, out, output * self.line.output_step)
-        block.bump(self.out, out, self.size * self.line.multiplier)
-        block.bump(self.at, block.get(self.at), self.size)
-        block.bump(self.w, self.w, left)
-        block.do("cmp", self.w, block.get(self.w_end))

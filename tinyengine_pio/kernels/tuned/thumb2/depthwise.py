@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import islice
@@ -11,8 +11,9 @@ from itertools import islice
 from tinyengine_pio.ir.graph import Array
 from tinyengine_pio.kernels.asm.block import Block, Value
 from tinyengine_pio.kernels.asm.function import DoesNotFit, Program
+from tinyengine_pio.kernels.tuned.line_loops import LineLoops, Term
 from tinyengine_pio.kernels.tuned.linear import Linear
-from tinyengine_pio.kernels.tuned.sliding import Line, Run, Slider, runs
+from tinyengine_pio.kernels.tuned.sliding import Line, Run, Slider
 from tinyengine_pio.kernels.tuned.thumb2.counting import CountedFunction
 from tinyengine_pio.kernels.tuned.thumb2.packing import records, whole_words
 from tinyengine_pio.kernels.tuned.thumb2.requantize import LOADS, WORDS_BYTES, Requantization, Requantizer, solve
@@ -60,84 +61,20 @@ def _generate(spec: Filter) -> Program | None:
     """Either the taps or the inputs can be what stays in registers; long filters leave room only for the inputs."""
     for by_taps in (False, True):
         with suppress(DoesNotFit):
-            return _Generator(spec, by_taps).generate()
+            return _Generator(spec, by_taps).generate(spec.width)
     return None
 
 
-class _Generator:
+class _Generator(LineLoops):
     def __init__(self, spec: Filter, by_taps: bool) -> None:
-        self.spec, self.line, self.by_taps, self.size = spec, spec.line, by_taps, spec.requantizer.size
-        along = spec.line.along
-        title = f"{self.line.lines} lines by {along.taps} taps, stride {along.stride}, {self.line.channels} channels"
-        asm = self.asm = CountedFunction("depthwise", "tinyengine_depthwise_fn", f"{title}; {spec.requantizer.title}")
-        self.w, self.at = asm.register("weights", "r1"), asm.register("offset in the lines")
-        self.table = [asm.slot() for _ in range(self.line.lines + spec.rolled)]  # a rolled loop ends at a NULL
-        self.w_end, self.out, self.tiles_left = asm.slot(), asm.slot(), asm.slot()
+        line, along = spec.line, spec.line.along
+        title = f"{line.lines} lines by {along.taps} taps, stride {along.stride}, {line.channels} channels"
+        asm = CountedFunction("depthwise", "tinyengine_depthwise_fn", f"{title}; {spec.requantizer.title}")
+        super().__init__(asm, line, spec.requantizer.size, spec.rolled, offset_on_stack=False)
+        self.spec, self.by_taps = spec, by_taps
+        self.line_bytes, self.channel_bytes, self.load_bytes = along.taps, spec.channel_bytes, 1
 
-    def generate(self) -> Program:
-        asm, line = self.asm, self.line
-        for i, slot in enumerate(self.table):
-            asm(*(("ldr", "r3", f"[r0, #{4 * i}]") if i < line.lines else ("movs", "r3", 0)))
-            asm("str", "r3", slot)
-        asm("str", "r2", self.out)
-        asm.add("r3", self.w, line.channels * self.spec.channel_bytes)
-        asm("str", "r3", self.w_end)
-        for run in runs(line, self.spec.width):
-            self._run(run)
-        return asm.finish()
-
-    def _run(self, run: Run) -> None:
-        asm, line = self.asm, self.line
-        self.skipped = next(at for at in range(len(run.padded) + 1) if at not in run.padded)
-        asm.constant(self.at, (line.along.first(run.start) + self.skipped) * line.input_step)
-        if run.tiles > 1:
-            asm.constant("r0", run.tiles)
-            asm("str", "r0", self.tiles_left)
-        with asm.loop(trips=run.tiles) if run.tiles > 1 else nullcontext():
-            with asm.loop(trips=line.channels):
-                (self._rolled_channel if self.spec.rolled else self._unrolled_channel)(run)
-            with Block(asm) as block:
-                block.bump(self.w, self.w, -line.channels * self.spec.channel_bytes)
-                out_bytes = run.width * line.output_step - self.size * line.channels * line.multiplier
-                block.bump(self.out, block.get(self.out), out_bytes)
-                if run.tiles > 1:
-                    in_bytes = run.width * line.along.stride * line.input_step - self.size * line.channels
-                    block.bump(self.at, self.at, in_bytes)
-                    block.store("str", block.op("subs", block.get(self.tiles_left), 1), "sp", self.tiles_left.offset)
-
-    def _unrolled_channel(self, run: Run) -> None:
-        with Block(self.asm) as block:
-            sums = [block.load("ldr", self.w, 0)] * run.width
-            for i, slot in enumerate(self.table):
-                source = block.op("add", block.get(slot), self.at)
-                for output, x, w in self._products(block, run, source, 4 + i * self.line.along.taps):
-                    sums[output] = block.op("mla", x, w, sums[output])
-            self._finish_channel(block, sums, 0)
-
-    def _rolled_channel(self, run: Run) -> None:
-        asm, taps = self.asm, self.line.along.taps
-        cursor, source = asm.register("next line"), asm.register("line")
-        sums = [asm.register("sum") for _ in range(run.width)]
-        asm("ldr", sums[0], f"[{self.w}]", 3)  # a byte short, so that each line's last tap can advance the pointer
-        asm("ldr", source, self.table[0])
-        asm("mov", cursor, "sp")
-        for register in sums[1:]:
-            asm("mov", register, sums[0])
-        with asm.loop(trips=self.line.lines):
-            with Block(asm) as block:
-                pointer = block.op("add", block.given(source), self.at)
-                for output, x, w in self._products(block, run, pointer, 1):
-                    block.into(sums[output], "mla", x, w, sums[output])
-                block.advance(self.w, taps)
-            asm("ldr", source, f"[{cursor}, #4]!")
-            asm("cmp", source, 0)
-        asm.release(cursor, source)
-        with Block(asm) as block:
-            self._finish_channel(block, [block.given(register) for register in sums], 3 + self.line.lines * taps)
-        asm.release(*sums)
-
-    def _products(self, block: Block, run: Run, source: Value, taps_at: int) -> Iterator[tuple[int, Value, Value]]:
-        """For one line, in order: the output, its input and its tap."""
+    def products(self, block: Block, run: Run, source: Value, taps_at: int) -> Iterator[Term]:
         line, along = self.line, self.line.along
         terms = [(o * along.stride + t * along.dilation, t, o) for t in range(along.taps) for o in range(run.width)]
         taps = [block.load("ldrsb", self.w, taps_at + tap) for tap in range(along.taps)]
@@ -149,14 +86,9 @@ class _Generator:
                 inputs[key] = (
                     block.constant(line.pad_value) if key is None else block.load(LOADS[self.size], source, offset)
                 )
-            yield output, inputs[key], taps[tap]
+            yield output, "mla", inputs[key], taps[tap]
 
-    def _finish_channel(self, block: Block, sums: list[Value], w_moved: int) -> None:
-        left, out = self.spec.channel_bytes - w_moved, block.get(self.out)
-        words = [block.load("ldr", self.w, at) for at in range(left - WORDS_BYTES, left, 4)]
+    def write(self, block: Block, sums: list[Value], out: Value | str, constants_end: int) -> None:
+        words = [block.load("ldr", self.w, at) for at in range(constants_end - WORDS_BYTES, constants_end, 4)]
         for output, total in enumerate(sums):
             self.spec.requantizer.write(block, total, words, out, output * self.line.output_step)
-        block.bump(self.out, out, self.size * self.line.multiplier)
-        block.bump(self.at, self.at, self.size)
-        block.bump(self.w, self.w, left)
-        block.do("cmp", self.w, block.get(self.w_end))
