@@ -4,8 +4,10 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from tinyengine_pio import cmsis_nn_folder
 from tinyengine_pio.calibration.loss import Loss
 from tinyengine_pio.config.options import BuildOptions, ModelOptions
 from tinyengine_pio.detection.decoders import decoder
@@ -74,8 +76,20 @@ def compile_models(options: BuildOptions, target: Target, board: Board) -> Build
     for compiled in models:
         files |= attribute_files(compiled)
     report = build_report(models, fitted.notes)
+    _note_cmsis_nn(report, cmsis_nn_folder.calls_in(files), options.cmsis_nn)
     report["files"] = sorted([*files, "report.json"])
     return Build({**files, "report.json": json.dumps(report, indent=1) + "\n"}, report)
+
+
+def _note_cmsis_nn(report: dict[str, Any], calls: Sequence[str], folder: Path | None) -> None:
+    if not calls:
+        return
+    include = "its Include folder"
+    if folder:
+        include = str(cmsis_nn_folder.check_named(folder, calls).include)
+        report[cmsis_nn_folder.REPORT_KEY] = str(folder.resolve())
+    note = f"{cmsis_nn_folder.LINK_NOTE} for {', '.join(calls)}, and put {include} on the include path"
+    report["notes"] = [*report["notes"], note]
 
 
 def _prepare(options: ModelOptions, target: Target) -> _Prepared:

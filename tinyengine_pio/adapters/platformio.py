@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from tinyengine_pio.adapters import cmsis_nn
 from tinyengine_pio.adapters.generation import Request, discard, generate
 from tinyengine_pio.adapters.interpreter import require_supported_python
+from tinyengine_pio.cmsis_nn_folder import LINK_NOTE
 from tinyengine_pio.errors import OptionError, Refusal
 
 Environment = Any  # SCons has no type annotations
@@ -29,11 +31,11 @@ def add_models(library_env: Environment, global_env: Environment, targets: Seque
     """Give whatever depends on the library the generated headers and code."""
     # Every copy of the library that PlatformIO can see gets here, and it may pick any of them.
     if ADDITIONS not in global_env:
-        global_env[ADDITIONS] = _build_additions(library_env, targets)
+        global_env[ADDITIONS] = _build_additions(library_env, global_env, targets)
     library_env.Prepend(**global_env[ADDITIONS])
 
 
-def _build_additions(env: Environment, targets: Sequence[str]) -> dict[str, list[Any]]:
+def _build_additions(env: Environment, global_env: Environment, targets: Sequence[str]) -> dict[str, list[Any]]:
     folder = Path(env.subst("$BUILD_DIR"), "tinyengine")
     sources = folder / "generated"
     try:
@@ -41,7 +43,9 @@ def _build_additions(env: Environment, targets: Sequence[str]) -> dict[str, list
         if request is None:
             return {}
         cache = Path(env.GetProjectConfig().get("platformio", "cache_dir"), "tinyengine")
-        print(generate(request, sources, cache), end="", flush=True)
+        summary = generate(request, sources, cache).splitlines(keepends=True)
+        print("".join(line for line in summary if LINK_NOTE not in line), end="", flush=True)  # it is linked below
+        library = cmsis_nn.find(env, sources)
     except Refusal as refusal:
         discard(sources)
         print(refusal, file=sys.stderr)
@@ -49,12 +53,17 @@ def _build_additions(env: Environment, targets: Sequence[str]) -> dict[str, list
         if not (env.IsIntegrationDump() or list(targets) == ["compiledb"]):
             env.Exit(1)
         return {}
-    return {"CPPPATH": [str(sources)], "LIBS": [_archive(env, sources, folder / "tinyengine_models")]}
+    cmsis_nn.limit_dependency_build(global_env, library.sources if library else ())
+    archives = [_archive(env, sources, folder / "tinyengine_models", [library.include] if library else [])]
+    if library:
+        print(f"tinyengine: using the CMSIS-NN in {library.include.parent}", flush=True)
+        archives += cmsis_nn.archives(env, library, folder / "tinyengine_cmsis_nn")
+    return {"CPPPATH": [str(sources)], "LIBS": archives}
 
 
-def _archive(env: Environment, sources: Path, objects: Path) -> Any:
+def _archive(env: Environment, sources: Path, objects: Path, includes: Sequence[Path]) -> Any:
     private = env.Clone()
-    private.Prepend(CPPPATH=[str(sources)])
+    private.Prepend(CPPPATH=[str(path) for path in (sources, *includes)])  # ahead of a framework's old headers
     # Machine flags in build_flags reach C files only.
     private.AppendUnique(ASPPFLAGS=[flag for flag in env.Flatten(env["CCFLAGS"]) if str(flag).startswith("-m")])
     return private.BuildLibrary(str(objects), str(sources), "+<*>")

@@ -44,7 +44,7 @@ Keys = Mapping[str, "Form"]
 Form = Callable[[str], object] | Keys | Named | Listed
 """What a key takes: one value, given by its parser, a mapping or a list."""
 
-BACKENDS = ("native", "reference")
+BACKENDS = ("native", "reference", "cmsis-nn")
 MODEL_KEYS: Keys = {
     "name": identifier,
     "io": one_of("model", "int8"),
@@ -72,5 +72,6 @@ MODEL_KEYS: Keys = {
 BUILD_KEYS: Keys = {
     "ram": byte_count,
     "flash": byte_count,
+    "cmsis_nn": file_path,
 }
 ALL_KEYS: Keys = {**MODEL_KEYS, **BUILD_KEYS, "models": Named(MODEL_KEYS)}

@@ -26,7 +26,7 @@ def load_options(models: Sequence[Path], config: Path | None, settings: Sequence
     refuse_conflicts(model_options)
     shared = _nested((each.path, each.value) for each in assignments if each.path[0] in BUILD_KEYS)
     values = [each.value.file if isinstance(each.value, Included) else each.value for each in assignments]
-    files = [value for value in (config, *values) if isinstance(value, Path)]
+    files = [value for value in (config, *values) if isinstance(value, Path) and value is not shared.get("cmsis_nn")]
     return BuildOptions(model_options, files=tuple(dict.fromkeys(files)), **shared)
 
 

@@ -52,4 +52,5 @@ class BuildOptions:
     models: tuple[ModelOptions, ...]
     ram: int | None = None
     flash: int | None = None
+    cmsis_nn: Path | None = None
     files: tuple[Path, ...] = ()  # the configuration file, and every file that an option names
