@@ -1,6 +1,6 @@
 """Prints docs/operators.md from the kernels' own statements: `python tools/operator_table.py > docs/operators.md`."""
 
-from tinyengine_pio.kernels import portable, registry, tuned
+from tinyengine_pio.kernels import cmsis_nn, portable, registry, tuned
 from tinyengine_pio.kernels.candidate import Kernel
 
 INTRODUCTION = """\
@@ -36,6 +36,13 @@ def page() -> str:
     for kernel in (*tuned.KERNELS, *registry.SPECIAL):
         cores = ", ".join(isa.value for isa in kernel.isas) or "all"
         lines.append(f"| {', '.join(kernel.operators)} | `{kernel.name}` | {cores} | {' '.join(conditions(kernel))} |")
+    lines += [
+        "\n## On CMSIS-NN\n",
+        "With [`backend: cmsis-nn`](cmsis-nn.md), any other layer runs on the kernels above, and the report says why.",
+    ]
+    lines += ["\n| Operators | Function | Further conditions |", "|---|---|---|"]
+    for kernel in cmsis_nn.KERNELS:
+        lines.append(f"| {', '.join(kernel.operators)} | `{kernel.name}` | {' '.join(conditions(kernel))} |")
     return "\n".join(lines)
 
 

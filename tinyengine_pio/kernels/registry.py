@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tinyengine_pio.ir.graph import Op
-from tinyengine_pio.kernels import portable, tuned
+from tinyengine_pio.kernels import cmsis_nn, portable, tuned
 from tinyengine_pio.kernels.bitserial import kernels as bitserial
 from tinyengine_pio.kernels.candidate import Candidate, Kernel
 from tinyengine_pio.kernels.winograd.exact import kernels as exact_winograd
@@ -14,14 +14,28 @@ from tinyengine_pio.targets import Target
 # Other arithmetic, which suits few layers. Those that name no instruction set run on all.
 SPECIAL = (*exact_winograd.KERNELS, *int8_winograd.KERNELS, *bitserial.KERNELS)
 
+NOT_ON_CMSIS_NN = "not on CMSIS-NN: "
+
 
 @dataclass(frozen=True)
 class Offer:
     candidates: tuple[Candidate, ...]
-    slow_path: str | None  # why the tuned kernels for this kind of operator do not take this one
+    slow_path: str | None  # why CMSIS-NN, if it was chosen, or the tuned kernels for its kind do not take the operator
 
 
 def offer(op: Op, target: Target, backend: str) -> Offer:
+    if backend != "cmsis-nn":
+        return _own_offer(op, target, backend)
+    kernel = next((kernel for kernel in cmsis_nn.KERNELS if op.kind in kernel.operators), None)
+    objection = kernel.objection(op) if kernel else f"the back end has no call for {op.kind}"
+    if kernel and not objection:
+        return Offer(tuple(kernel.offer(op, target)), None)
+    own = _own_offer(op, target, "native")
+    in_c = f". Not in assembly: {own.slow_path}" if own.slow_path else ""
+    return Offer(own.candidates, f"{NOT_ON_CMSIS_NN}{objection}{in_c}")
+
+
+def _own_offer(op: Op, target: Target, backend: str) -> Offer:
     """Portable candidates stand beside tuned ones, since they may be smaller."""
 
     def usable(kernels: Sequence[Kernel]) -> list[Kernel]:

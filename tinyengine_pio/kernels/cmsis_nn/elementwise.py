@@ -1,0 +1,35 @@
+"""ADD and MUL."""
+
+from collections.abc import Iterator
+
+from tinyengine_pio.ir.fixed_point import activation_range, quantize_multiplier
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels import rules
+from tinyengine_pio.kernels.candidate import Candidate, Kernel, Site
+from tinyengine_pio.kernels.cmsis_nn.library import NOTHING, ByCore, Function
+from tinyengine_pio.kernels.portable.elementwise import binary
+from tinyengine_pio.kernels.tuned.rules import same_shapes
+from tinyengine_pio.targets import Target
+
+ADD = Function("arm_elementwise_add_s8", ByCore(600, 2200, 400), NOTHING, ByCore(150, 70, 9))
+MUL = Function("arm_elementwise_mul_s8", ByCore(250, 900, 250), NOTHING, ByCore(60, 30, 5))
+
+
+def _offer(op: Op, target: Target) -> Iterator[Candidate]:
+    function, arithmetic = (ADD, binary.ADD) if op.kind == "ADD" else (MUL, binary.MUL)
+    a_scale, b_scale, scale = map(quantize_multiplier, arithmetic.factors(op))
+    a, b = (-tensor.zero_point for tensor in op.inputs)
+    inputs = (a, *a_scale, b, *b_scale, binary.ADD_FRACTION_BITS) if function is ADD else (a, b)
+    output = (op.output.zero_point, *scale, *activation_range(op.activation, op.output), op.output.size)
+
+    def emit(site: Site) -> str:
+        return function.call(site.input(0), site.input(1), *inputs, site.output(), *output)
+
+    # Every build goes forwards, and reads each group of elements before it writes them.
+    lead = {position: 0 for position, tensor in enumerate(op.inputs) if not tensor.is_constant}
+    yield function.candidate(op, target, emit, lead=lead)
+
+
+_RULES = (rules.types("int8", inputs=2), same_shapes)
+
+KERNELS = (Kernel(ADD.name, ("ADD",), _RULES, _offer), Kernel(MUL.name, ("MUL",), _RULES, _offer))

@@ -1,0 +1,95 @@
+"""What all calls to CMSIS-NN have in common: the build of it that a core gets, and the form of a call."""
+
+import textwrap
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tinyengine_pio.ir.fixed_point import activation_range
+from tinyengine_pio.ir.graph import Op, Window
+from tinyengine_pio.kernels.candidate import Candidate, Field, Site, Unit
+from tinyengine_pio.kernels.portable.weighted.layer import constant_bytes
+from tinyengine_pio.targets import Isa, Target
+
+HEADER = Unit("cmsis_nn", 0)
+CALL_BYTES = 80
+LINE_WIDTH = 110
+
+
+class ByCore(NamedTuple):
+    """A figure for each of the library's three builds."""
+
+    plain: float
+    dsp: float
+    helium: float
+
+    def on(self, target: Target) -> float:
+        return {Isa.DSP: self.dsp, Isa.HELIUM: self.helium}.get(target.isa, self.plain)
+
+    def most_on(self, target: Target) -> int:
+        """Compiler flags can switch a core's extensions off, and the library then falls back to a plainer build."""
+        return int(max(self[: {Isa.DSP: 2, Isa.HELIUM: 3}.get(target.isa, 1)]))
+
+
+NOTHING = ByCore(0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Function:
+    """One of the library's, with rough costs."""
+
+    name: str
+    flash: ByCore  # with all that it calls
+    step_cycles: ByCore  # for each input value that an output value reads
+    output_cycles: ByCore
+    has_status: bool = True
+
+    def call(self, *arguments: str | int) -> str:
+        text = f"{self.name}({', '.join(map(str, arguments))})"
+        text = f"if ({text} != ARM_CMSIS_NN_SUCCESS)" if self.has_status else f"{text};"
+        lines = textwrap.wrap(text, LINE_WIDTH, subsequent_indent=" " * 8, break_long_words=False)
+        return "\n".join([*lines, *["    return TINYENGINE_ERROR_KERNEL;"] * self.has_status])
+
+    def candidate(
+        self,
+        op: Op,
+        target: Target,
+        emit: Callable[[Site], str],
+        steps: int = 0,
+        tables: int = 0,
+        scratch: int = 0,
+        lead: Mapping[int, int] | None = None,
+    ) -> Candidate:
+        """Each output value reads `steps` input values. `tables` is the bytes of constants beside the operands."""
+        return Candidate(
+            self.name,
+            emit,
+            cycles=round(op.output.size * (steps * self.step_cycles.on(target) + self.output_cycles.on(target))),
+            flash=CALL_BYTES + tables,
+            units=_units(target),
+            shared=constant_bytes(op) | {self.name: int(self.flash.on(target))},
+            scratch=scratch,
+            may_fail=self.has_status,
+            lead=lead or {},
+        )
+
+
+def _units(target: Target) -> tuple[Unit, ...]:
+    """With a header that refuses a build of the library that needs more than was planned."""
+    if target.isa is Isa.HELIUM:
+        return (HEADER,)
+    return HEADER, Unit("cmsis_nn_no_helium" if target.isa is Isa.DSP else "cmsis_nn_no_dsp", 0)
+
+
+def context(buffer: str, size: int) -> str:
+    return f"const cmsis_nn_context context = {{{buffer if size else 'NULL'}, {size}}};"
+
+
+def activation(op: Op) -> dict[str, Field]:
+    low, high = activation_range(op.activation, op.output)
+    return {"min": low, "max": high}
+
+
+def sliding(window: Window) -> dict[str, Field]:
+    y, x = window.y, window.x
+    return {"stride": {"w": x.stride, "h": y.stride}, "padding": {"w": x.pad, "h": y.pad}}
