@@ -27,7 +27,7 @@ def yolo_scene(kind, random):
     heads = []
     for shape in SHAPES:
         fields = random.integers(-128, 128, shape).reshape(-1, 8)
-        fields[:, 2:4] = random.integers(-30, 30, (len(fields), 2))
+        fields[:, 2:4] = random.integers(-30 if kind == "sparse" else 50, 58, (len(fields), 2))
         if kind == "empty":
             fields[:, 4] = -128
         elif kind == "sparse":
