@@ -1,0 +1,47 @@
+"""The arguments that say what to compile, which every subcommand takes."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from tinyengine_pio.config import load_options
+from tinyengine_pio.config.options import BuildOptions
+from tinyengine_pio.config.values import byte_count, one_of
+from tinyengine_pio.targets import TARGETS, Board, Target
+
+T = TypeVar("T")
+
+
+def add_build_arguments(parser: argparse.ArgumentParser, default_cpu: str | None = None) -> None:
+    add, size, cpu = parser.add_argument, _argument(byte_count), _argument(one_of(*TARGETS))
+    add("models", nargs="+", type=Path, metavar="MODEL", help="a .tflite file")
+    add("--cpu", required=default_cpu is None, default=default_cpu, type=cpu, help=", ".join(TARGETS))
+    add("--config", type=Path, metavar="FILE", help="options in YAML")
+    add("--set", action="append", default=[], dest="settings", metavar="KEY=VALUE", help="an option, over the file's")
+    add("--board-ram", type=size, metavar="BYTES", help="the board's RAM, from which the default budget follows")
+    add("--board-flash", type=size, metavar="BYTES", help="the board's flash, likewise")
+    add("--clock-hz", type=_argument(_hertz), metavar="HZ", help="the core's clock, for the estimate of time")
+
+
+def read_build_arguments(arguments: argparse.Namespace) -> tuple[BuildOptions, Target, Board]:
+    options = load_options(arguments.models, arguments.config, arguments.settings)
+    return options, TARGETS[arguments.cpu], Board(arguments.board_ram, arguments.board_flash, arguments.clock_hz)
+
+
+def _hertz(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ValueError("write a positive whole number, such as 168000000")
+    return int(text)
+
+
+def _argument(parse: Callable[[str], T]) -> Callable[[str], T]:
+    """Keeps a parser's advice, which argparse drops from a ValueError."""
+
+    def convert(text: str) -> T:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(f"cannot be {text!r}; {error}") from None
+
+    return convert
