@@ -1,7 +1,7 @@
 """The stages of a compilation, in order."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from tinyengine_pio.emitter.report import build_report
 from tinyengine_pio.emitter.sources import source_files
 from tinyengine_pio.emitter.winograd import attribute_files
 from tinyengine_pio.errors import Refusal
-from tinyengine_pio.frontend import read_model
+from tinyengine_pio.frontend import Model, read_model
 from tinyengine_pio.ir.graph import Graph, Op
 from tinyengine_pio.kernels.candidate import Candidate
 from tinyengine_pio.kernels.refusals import refuse_unsupported
@@ -51,6 +51,8 @@ FLASH_RESERVE = 8192
 class Build:
     files: Mapping[str, str]
     report: dict[str, Any]
+    models: Sequence[CompiledModel]
+    planners: Sequence[ModelPlanner]  # one for each model, for asking about other plans
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,10 @@ class _Prepared:
     loss: Loss | None
 
 
-def compile_models(options: BuildOptions, target: Target, board: Board) -> Build:
-    prepared = [_prepare(model, target) for model in options.models]
+def compile_models(
+    options: BuildOptions, target: Target, board: Board, read: Callable[[Path], Model] = read_model
+) -> Build:
+    prepared = [_prepare(read(model.path), model, target) for model in options.models]
     ram = _limit("ram", options.ram, board.ram, RAM_RESERVE)
     flash = _limit("flash", options.flash, board.flash, FLASH_RESERVE)
     fitted = fit([model.planner for model in prepared], ram, flash)
@@ -78,7 +82,12 @@ def compile_models(options: BuildOptions, target: Target, board: Board) -> Build
     report = build_report(models, fitted.notes)
     _note_cmsis_nn(report, cmsis_nn_folder.calls_in(files), options.cmsis_nn)
     report["files"] = sorted([*files, "report.json"])
-    return Build({**files, "report.json": json.dumps(report, indent=1) + "\n"}, report)
+    return Build(
+        {**files, "report.json": json.dumps(report, indent=1) + "\n"},
+        report,
+        models,
+        [model.planner for model in prepared],
+    )
 
 
 def _note_cmsis_nn(report: dict[str, Any], calls: Sequence[str], folder: Path | None) -> None:
@@ -92,8 +101,7 @@ def _note_cmsis_nn(report: dict[str, Any], calls: Sequence[str], folder: Path | 
     report["notes"] = [*report["notes"], note]
 
 
-def _prepare(options: ModelOptions, target: Target) -> _Prepared:
-    model = read_model(options.path)
+def _prepare(model: Model, options: ModelOptions, target: Target) -> _Prepared:
     with _naming(options):
         named = attach_layer_options(model.graph, options.layers)
         if options.detection:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from tinyengine_pio.bundle import VERSION
-from tinyengine_pio.cli import compile_command
+from tinyengine_pio.cli import compile_command, profile_command, report_command, validate_command
 from tinyengine_pio.errors import OptionError, Refusal
 
 _REFUSED = 1
@@ -24,7 +24,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # notes quote tensors' names, which a console may lack
     parser = _Parser(prog="tinyengine", description="Compiles TensorFlow Lite models into Cortex-M code.")
     parser.add_argument("--version", action="version", version=f"tinyengine {VERSION}")
-    compile_command.register(parser.add_subparsers(title="commands", metavar="COMMAND", required=True).add_parser)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in (compile_command, report_command, validate_command, profile_command):
+        command.register(commands.add_parser)
     try:
         arguments = parser.parse_args(argv)
         arguments.run(arguments)
