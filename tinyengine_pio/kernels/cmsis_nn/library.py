@@ -14,6 +14,7 @@ from tinyengine_pio.targets import Isa, Target
 HEADER = Unit("cmsis_nn", 0)
 CALL_BYTES = 80
 LINE_WIDTH = 110
+UNBROKEN = "\N{NO-BREAK SPACE}"
 
 
 class ByCore(NamedTuple):
@@ -45,10 +46,13 @@ class Function:
     has_status: bool = True
 
     def call(self, *arguments: str | int) -> str:
-        text = f"{self.name}({', '.join(map(str, arguments))})"
+        whole = (str(argument).replace(" ", UNBROKEN) for argument in arguments)
+        text = f"{self.name}({', '.join(whole)})"
         text = f"if ({text} != ARM_CMSIS_NN_SUCCESS)" if self.has_status else f"{text};"
-        lines = textwrap.wrap(text, LINE_WIDTH, subsequent_indent=" " * 8, break_long_words=False)
-        return "\n".join([*lines, *["    return TINYENGINE_ERROR_KERNEL;"] * self.has_status])
+        lines = textwrap.wrap(
+            text, LINE_WIDTH, subsequent_indent=" " * 8, break_long_words=False, break_on_hyphens=False
+        )
+        return "\n".join([*lines, *["    return TINYENGINE_ERROR_KERNEL;"] * self.has_status]).replace(UNBROKEN, " ")
 
     def candidate(
         self,

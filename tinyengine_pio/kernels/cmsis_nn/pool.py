@@ -27,7 +27,7 @@ def _offer(op: Op, target: Target) -> Iterator[Candidate]:
     def emit(site: Site) -> str:
         layer = site.struct(
             LAYER_TYPE,
-            params={**library.sliding(op.window), "activation": library.activation(op)},
+            params=library.sliding(op.window) | {"activation": library.activation(op)},
             input=op.inputs[0].shape,
             filter=(1, height, width, 1),
             output=op.output.shape,
