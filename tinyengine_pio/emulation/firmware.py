@@ -1,0 +1,84 @@
+"""One model of a build, running in an emulator."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from tinyengine_pio.compiler import Build
+from tinyengine_pio.emulation.cores import CORES
+from tinyengine_pio.emulation.machine import Crash, Machine
+from tinyengine_pio.emulation.packages import require_packages
+from tinyengine_pio.emulation.toolchain import link
+from tinyengine_pio.errors import Refusal
+from tinyengine_pio.ir.graph import Array
+
+# Code that takes longer than these allow has run away. Both are far slower than any emulator.
+LEAST_SECONDS = 20
+CYCLES_A_SECOND = 500_000
+
+
+class Firmware:
+    """Builds on construction. Leaving its `with` block removes the files."""
+
+    def __init__(self, build: Build, name: str) -> None:
+        require_packages()
+        from tinyengine_pio.emulation.image import read_image  # these import the optional packages
+        from tinyengine_pio.emulation.qemu_machine import QemuMachine, find_qemu
+        from tinyengine_pio.emulation.unicorn_machine import UnicornMachine
+
+        self.model = {model.options.name: model for model in build.models}[name]
+        self.core = CORES[self.model.plan.target.cpu]
+        if not self.core.unicorn_model:
+            find_qemu()
+        self._folder = TemporaryDirectory(prefix="tinyengine-")
+        try:
+            self.image = read_image(link(build, self.model, self.core, Path(self._folder.name)))
+            self.machine: Machine = (UnicornMachine if self.core.unicorn_model else QemuMachine)(self.image, self.core)
+        except BaseException:
+            self._folder.cleanup()
+            raise
+
+    def __enter__(self) -> "Firmware":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._folder.cleanup()
+
+    def run(self, inputs: Sequence[Array]) -> list[Array]:
+        """One inference, on arrays of the inputs' own types. The model's state carries over to the next."""
+        self.stage(inputs)
+        self.call("driver_run")
+        return [
+            np.frombuffer(self.machine.read(self.image.addresses[f"driver_output{i}"], tensor.nbytes), tensor.dtype)
+            .reshape(tensor.shape)
+            .copy()
+            for i, tensor in enumerate(self.model.plan.graph.outputs)
+        ]
+
+    def reset(self) -> None:
+        """Returns the model to the state that it has at power-up."""
+        self.call("driver_reset")
+
+    def stage(self, inputs: Sequence[Array]) -> None:
+        """Puts inputs where the driver takes them from."""
+        name, tensors = self.model.options.name, self.model.plan.graph.inputs
+        if len(inputs) != len(tensors):
+            raise Refusal(f"{name} has {len(tensors)} inputs, but was given {len(inputs)}")
+        for i, (values, tensor) in enumerate(zip(inputs, tensors, strict=True)):
+            if (values.size, values.dtype) != (tensor.size, tensor.dtype):
+                raise Refusal(
+                    f"input {i} of {name} is {tensor.size} of {tensor.dtype}, not {values.size} of {values.dtype}"
+                )
+            self.machine.write(self.image.addresses[f"driver_input{i}"], values.tobytes())
+
+    def call(self, function: str) -> None:
+        """Runs one of the driver's functions."""
+        subject = f"{self.model.options.name} on the emulated {self.model.plan.target.cpu}"
+        try:
+            status = self.machine.call(function, LEAST_SECONDS + self.model.plan.cycles / CYCLES_A_SECOND)
+        except Crash as crash:
+            raise Refusal(f"{subject} {crash}") from None
+        if status:
+            raise Refusal(f"{subject} returned the error {status}")
