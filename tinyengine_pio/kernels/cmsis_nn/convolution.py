@@ -11,8 +11,8 @@ from tinyengine_pio.kernels.cmsis_nn.library import ByCore, Function
 from tinyengine_pio.kernels.cmsis_nn.paths import HELIUM_BLOCK_CHANNELS, Geometry
 from tinyengine_pio.targets import Isa, Target
 
-CONVOLVE = Function("arm_convolve_wrapper_s8", ByCore(5000, 7000, 4000), ByCore(5, 1.6, 0.25), ByCore(70, 40, 12))
-DEPTHWISE = Function("arm_depthwise_conv_wrapper_s8", ByCore(4000, 5500, 8000), ByCore(10, 6, 1.5), ByCore(80, 45, 10))
+CONVOLVE = Function("arm_convolve_wrapper_s8", ByCore(5900, 7000, 3500), ByCore(5, 1.6, 0.25), ByCore(70, 40, 12))
+DEPTHWISE = Function("arm_depthwise_conv_wrapper_s8", ByCore(4100, 5200, 8500), ByCore(10, 6, 1.5), ByCore(80, 45, 10))
 
 MAX_SIZE = 2**16 - 1
 MAX_POSITION = 2**15 - 1

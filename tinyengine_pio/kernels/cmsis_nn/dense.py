@@ -13,7 +13,7 @@ from tinyengine_pio.kernels.cmsis_nn.library import ByCore, Function
 from tinyengine_pio.kernels.portable.weighted.layer import weight_scales
 from tinyengine_pio.targets import Isa, Target
 
-PER_TENSOR = Function("arm_fully_connected_s8", ByCore(1800, 2000, 1500), ByCore(6, 2.2, 0.2), ByCore(70, 40, 15))
+PER_TENSOR = Function("arm_fully_connected_s8", ByCore(2100, 3900, 1700), ByCore(6, 2.2, 0.2), ByCore(70, 40, 15))
 PER_CHANNEL = replace(PER_TENSOR, name="arm_fully_connected_per_channel_s8")
 
 

@@ -11,8 +11,8 @@ from tinyengine_pio.kernels.portable.elementwise import binary
 from tinyengine_pio.kernels.tuned.rules import same_shapes
 from tinyengine_pio.targets import Target
 
-ADD = Function("arm_elementwise_add_s8", ByCore(600, 2200, 400), NOTHING, ByCore(150, 70, 9))
-MUL = Function("arm_elementwise_mul_s8", ByCore(250, 900, 250), NOTHING, ByCore(60, 30, 5))
+ADD = Function("arm_elementwise_add_s8", ByCore(400, 1800, 400), NOTHING, ByCore(150, 70, 9))
+MUL = Function("arm_elementwise_mul_s8", ByCore(200, 700, 250), NOTHING, ByCore(60, 30, 5))
 
 
 def _offer(op: Op, target: Target) -> Iterator[Candidate]:

@@ -10,7 +10,7 @@ from tinyengine_pio.kernels.cmsis_nn.library import NOTHING, ByCore, Function
 from tinyengine_pio.kernels.portable.reducing.softmax import FRACTION_BITS
 from tinyengine_pio.targets import Target
 
-SOFTMAX = Function("arm_softmax_s8", ByCore(4000, 3500, 4500), NOTHING, ByCore(1500, 400, 120), has_status=False)
+SOFTMAX = Function("arm_softmax_s8", ByCore(4500, 3700, 4000), NOTHING, ByCore(1500, 400, 120), has_status=False)
 MAX_DEPTH = 511
 
 
