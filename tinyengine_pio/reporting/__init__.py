@@ -1,0 +1,1 @@
+"""Shows a build to people: a table for the terminal, and a page of charts."""

@@ -1,0 +1,59 @@
+"""A model's layers from report.json, with what marks each one out."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from tinyengine_pio.reporting.wording import shapes
+
+
+@dataclass(frozen=True)
+class Row:
+    index: str
+    op: str
+    name: str
+    inputs: str
+    outputs: str
+    macs: int
+    kernel: str
+    cycles: int
+    ram: int
+    flash: int
+    slow_path: str | None
+    is_peak: bool
+    is_fused: bool
+    starts_stage: bool
+    ends_stage: bool
+
+
+def index_label(index: int | None) -> str:
+    """A layer that a pass added has no index in the file."""
+    return "-" if index is None else str(index)
+
+
+def layer_rows(model: Mapping[str, Any]) -> list[Row]:
+    layers = model["layers"]
+    stages = [layer["stage"] for layer in layers]
+    sizes = Counter(stages)
+    peak = max([model.get("detection", {}).get("ram_bytes", 0), *(layer["ram_bytes"] for layer in layers)])
+    return [
+        Row(
+            index=index_label(layer["index"]),
+            op=layer["op"],
+            name=layer["name"],
+            inputs=shapes(layer["inputs"]),
+            outputs=shapes(layer["outputs"]),
+            macs=layer["macs"],
+            kernel=layer["kernel"],
+            cycles=layer["cycles"],
+            ram=layer["ram_bytes"],
+            flash=layer["flash_bytes"],
+            slow_path=layer["slow_path"],
+            is_peak=layer["ram_bytes"] == peak,
+            is_fused=sizes[stage] > 1,
+            starts_stage=stage != before,
+            ends_stage=stage != after,
+        )
+        for layer, before, stage, after in zip(layers, [None, *stages], stages, [*stages[1:], None], strict=False)
+    ]

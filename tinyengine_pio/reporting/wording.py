@@ -1,0 +1,57 @@
+"""The words and figures that the table and the page share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tinyengine_pio.planner.budget import STACK_BYTES
+from tinyengine_pio.targets import Isa, Target
+
+
+def printable(text: str) -> str:
+    """Names come from a file, and must not steer a terminal or reorder the text around them."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def shapes(dimensions: Sequence[Sequence[int]]) -> str:
+    """Without a batch of one, and each different shape once."""
+    shown = (shape[1:] if len(shape) > 1 and shape[0] == 1 else shape for shape in dimensions)
+    return ", ".join(dict.fromkeys("x".join(map(str, shape)) or "scalar" for shape in shown)) or "-"
+
+
+def work_unit(target: Target) -> str | None:
+    """What a plan's `cycles` count: only the DSP cores have a timing model, and the host has no estimate."""
+    return {Isa.DSP: "cycles", Isa.PORTABLE: None}.get(target.isa, "instructions")
+
+
+def duration(cycles: int, target: Target, clock_hz: int | None) -> str:
+    unit = work_unit(target)
+    text = f"{cycles:,} {unit}"
+    if clock_hz is None:
+        return text
+    milliseconds = 1000 * cycles / clock_hz
+    shown = f"{milliseconds:,.1f}" if milliseconds >= 1 else f"{milliseconds:.3f}"
+    caveat = "" if unit == "cycles" else " and one cycle an instruction"
+    return f"{text}, {shown} ms at {clock_hz / 1e6:g} MHz{caveat}"
+
+
+def totals(model: Mapping[str, Any], target: Target, clock_hz: int | None) -> list[tuple[str, str, str]]:
+    """A label, a figure and a remark for each total of a model in report.json."""
+    arena = "shared arena" if model["arena"] == "shared" else "arena"
+    state = f" + state {model['state_bytes']:,}" if model["state_bytes"] else ""
+    lines = [
+        ("RAM", f"{model['ram_bytes']:,} B", f"{arena} {model['arena_bytes']:,}{state} + stack {STACK_BYTES}"),
+        ("Flash", f"{model['flash_bytes']:,} B", "estimated"),
+    ]
+    if work_unit(target):
+        times = {"Time": "cycles", "Slowest earlier push": "slowest_push_cycles", "Last push": "last_push_cycles"}
+        lines += [
+            (label, duration(model[key], target, clock_hz), "estimated") for label, key in times.items() if key in model
+        ]
+    if decoder := model.get("detection"):
+        sizes = f"{decoder['ram_bytes']:,} B of arena, {decoder['flash_bytes']:,} B of flash"
+        lines.append(("Box decoder", sizes, "included in the sizes, but not in the time"))
+    return lines
+
+
+def joint_totals(report: Mapping[str, Any]) -> str:
+    return f"RAM {report['ram_bytes']:,} B, estimated flash {report['flash_bytes']:,} B"
