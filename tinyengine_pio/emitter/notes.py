@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from tinyengine_pio.ir.fixed_point import rescales_in_float
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.ir.work import macs
+from tinyengine_pio.kernels.registry import NOT_ON_CMSIS_NN
 from tinyengine_pio.planner.plan import Plan
 
 INT8_CONVERSION = (
@@ -17,7 +18,10 @@ def model_notes(plan: Plan, slow_paths: Mapping[Op, str]) -> list[str]:
     in_float = [op for op in plan.graph.ops if macs(op) and op.output.dtype.kind == "f"]
     notes = [_float_note(plan, in_float)] if in_float else []
     if slow := [op for op in slow_paths if op.output.dtype.kind != "f" and macs(op)]:
-        notes.append(f"{len(slow)} of its layers with weights run in portable C; report.json says why")
+        where = (
+            "on our own kernels" if all(slow_paths[op].startswith(NOT_ON_CMSIS_NN) for op in slow) else "in portable C"
+        )
+        notes.append(f"{len(slow)} of its layers with weights run {where}; report.json says why")
     if truncating := sum(map(rescales_in_float, plan.graph.ops)):
         notes.append(f"requantize: float is not bit-exact with TFLite Micro: {truncating} of its layers truncate")
     return notes

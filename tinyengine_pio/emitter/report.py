@@ -12,9 +12,8 @@ from tinyengine_pio.emitter.pushes import push_cycles
 from tinyengine_pio.emitter.sections import unchecked_notes
 from tinyengine_pio.emitter.winograd import winograd_notes, winograd_report
 from tinyengine_pio.ir.work import macs
-from tinyengine_pio.planner.budget import STACK_BYTES
 from tinyengine_pio.planner.footprint import added_flash, total_flash
-from tinyengine_pio.planner.plan import Plan
+from tinyengine_pio.planner.plan import Plan, stack_bytes
 
 
 def build_report(models: Sequence[CompiledModel], notes: Sequence[str]) -> dict[str, Any]:
@@ -24,7 +23,9 @@ def build_report(models: Sequence[CompiledModel], notes: Sequence[str]) -> dict[
         "version": VERSION,
         "cpu": models[0].plan.target.cpu,
         "arena_bytes": arena_bytes,
-        "ram_bytes": arena_bytes + sum(model.plan.state_bytes for model in models) + STACK_BYTES,
+        "ram_bytes": arena_bytes
+        + sum(model.plan.state_bytes for model in models)
+        + max(stack_bytes(m.options) for m in models),
         "flash_bytes": total_flash(choices, [model.plan.graph for model in models]),
         "notes": list(notes),
         "models": [_model_report(model) for model in models],
@@ -60,7 +61,7 @@ def _model_report(model: CompiledModel) -> dict[str, Any]:
         "arena": model.options.arena,
         "arena_bytes": plan.arena_bytes,
         "state_bytes": plan.state_bytes,
-        "ram_bytes": plan.arena_bytes + plan.state_bytes + STACK_BYTES,
+        "ram_bytes": plan.arena_bytes + plan.state_bytes + stack_bytes(model.options),
         "flash_bytes": total_flash(choices, [plan.graph]),
         "cycles": plan.cycles,
         **_push_report(plan),

@@ -32,7 +32,7 @@ def unsuitability(op: Op, options: ModelOptions) -> str | None:
         f"its dilation is {y.dilation} by {x.dilation}": (y.dilation, x.dilation) != (1, 1),
         "its channels are in groups": op.inputs[1].shape[3] != source.shape[3],
         f"its kernel is {y.taps} by {x.taps}": min(y.taps, x.taps) == 1,
-        "its backend is reference": op.attrs.get("backend", options.backend) == "reference",
+        "its backend is not native": op.attrs.get("backend", options.backend) != "native",
         "the option winograd is off": options.winograd == "off",
         "the option requantize is float": rescales_in_float(op),
     }

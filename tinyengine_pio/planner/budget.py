@@ -10,9 +10,9 @@ from tinyengine_pio.errors import BudgetError
 from tinyengine_pio.planner.footprint import total_flash
 from tinyengine_pio.planner.goals import HIGHEST_PRICE, preferred
 from tinyengine_pio.planner.model import ModelPlanner
+from tinyengine_pio.planner.plan import stack_bytes
 from tinyengine_pio.planner.search import Route
 
-STACK_BYTES = 512  # the most that a model uses; models that pre-empt each other need it once each
 SIZES_TRIED = 12  # for each arena, when several compete for RAM
 PRICE_BISECTIONS = 10
 PEAK_LAYERS_NAMED = 4
@@ -55,7 +55,7 @@ class _Fitter:
         self.wanted = {planner: route for planner, (route, _) in self.goals.items()}
         sharing = [planner for planner in planners if planner.options.arena == "shared"]
         self.arenas = [[planner] for planner in planners if planner not in sharing] + ([sharing] if sharing else [])
-        self.fixed_ram = STACK_BYTES + sum(planner.state_bytes for planner in planners)
+        self.fixed_ram = max(stack_bytes(p.options) for p in planners) + sum(p.state_bytes for p in planners)
         self.floors = [max(p.arena_bytes(p.search(self.goals[p][1]).least_ram) for p in arena) for arena in self.arenas]
         self.least_ram = self.fixed_ram + sum(self.floors)
 

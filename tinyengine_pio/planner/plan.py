@@ -3,9 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from tinyengine_pio.config.options import ModelOptions
 from tinyengine_pio.ir.graph import Graph, Op, Tensor
 from tinyengine_pio.kernels.candidate import Candidate
 from tinyengine_pio.targets import Target
+
+STACK_BYTES = 512  # the most that our kernels use; models that pre-empt each other need it once each
+CMSIS_NN_STACK_BYTES = 1024
+
+
+def stack_bytes(options: ModelOptions) -> int:
+    backends = [options.backend, *(layer.get("backend") for layer in options.layers.values())]
+    return CMSIS_NN_STACK_BYTES if "cmsis-nn" in backends else STACK_BYTES
 
 
 def round_up(value: int, step: int) -> int:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from tinyengine_pio.planner.budget import STACK_BYTES
 from tinyengine_pio.planner.goals import preferred
 from tinyengine_pio.planner.model import ModelPlanner
+from tinyengine_pio.planner.plan import stack_bytes
 
 LIMITS_TRIED = 24
 
@@ -25,7 +25,9 @@ def frontier(planner: ModelPlanner) -> list[Point]:
     routes = {route.ram: route for route in map(search.cheapest, sorted(limits))}
     plans = ((planner.plan(route), route.flash) for route in routes.values())
     points: list[Point] = []
-    for point in sorted(Point(p.arena_bytes + p.state_bytes + STACK_BYTES, p.cycles, flash) for p, flash in plans):
+    for point in sorted(
+        Point(p.arena_bytes + p.state_bytes + stack_bytes(planner.options), p.cycles, flash) for p, flash in plans
+    ):
         if not points or point.cycles < points[-1].cycles:
             points.append(point)
     return points

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tinyengine_pio.planner.budget import STACK_BYTES
 from tinyengine_pio.targets import Isa, Target
 
 
@@ -38,8 +37,9 @@ def totals(model: Mapping[str, Any], target: Target, clock_hz: int | None) -> li
     """A label, a figure and a remark for each total of a model in report.json."""
     arena = "shared arena" if model["arena"] == "shared" else "arena"
     state = f" + state {model['state_bytes']:,}" if model["state_bytes"] else ""
+    stack = model["ram_bytes"] - model["arena_bytes"] - model["state_bytes"]
     lines = [
-        ("RAM", f"{model['ram_bytes']:,} B", f"{arena} {model['arena_bytes']:,}{state} + stack {STACK_BYTES}"),
+        ("RAM", f"{model['ram_bytes']:,} B", f"{arena} {model['arena_bytes']:,}{state} + stack {stack}"),
         ("Flash", f"{model['flash_bytes']:,} B", "estimated"),
     ]
     if work_unit(target):
