@@ -135,7 +135,7 @@ def test_an_unknown_operator_matters_only_before_a_layer(build, calibration):
         ({}, ["winograd=int8"], "winograd=int8 needs scales"),
         ({}, [FORCED], "needs scales; set calibration"),
         ({}, [FORCED, "winograd=off"], "winograd is off"),
-        ({}, [FORCED, "backend=reference"], "backend is reference"),
+        ({}, [FORCED, "backend=reference"], "backend is not native"),
         ({"stride": 2}, [FORCED], "stride is 2 by 2"),
         ({"dilation": 2}, [FORCED], "dilation is 2 by 2"),
         ({"kernel": (1, 3)}, [FORCED], "kernel is 1 by 3"),
