@@ -7,10 +7,9 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
-from bench.counter.pricing import block_cycles
+from tinyengine_pio.emulation.pricing import block_cycles, instruction_count
 
 HUNG_AFTER_SECONDS = 120
-FIRST_WIDE_OPCODE = 0xE8  # in the second byte of a Thumb instruction
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def executed_blocks(elf: Path, machine: str, plugin: Path) -> list[Block]:
 
 
 def instructions(blocks: list[Block]) -> int:
-    return sum(block.runs * _instruction_count(block.code) for block in blocks)
+    return sum(block.runs * instruction_count(block.code) for block in blocks)
 
 
 def f4_cycles(blocks: list[Block]) -> int:
@@ -60,11 +59,3 @@ def _addresses(elf: Path, *functions: str) -> list[int]:
         assert isinstance(table, SymbolTableSection), f"{elf} has no symbols"
         values = {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
     return [values[name] & ~1 for name in functions]  # without the Thumb bit
-
-
-def _instruction_count(code: bytes) -> int:
-    count = offset = 0
-    while offset < len(code):
-        offset += 4 if code[offset + 1] >= FIRST_WIDE_OPCODE else 2
-        count += 1
-    return count

@@ -14,9 +14,9 @@ from tinyengine_pio.emulation.toolchain import link
 from tinyengine_pio.errors import Refusal
 from tinyengine_pio.ir.graph import Array
 
-# Code that takes longer than these allow has run away. Both are far slower than any emulator.
+# Code that takes longer than these allow has run away. They leave room for the profiler's hooks.
 LEAST_SECONDS = 20
-CYCLES_A_SECOND = 500_000
+CYCLES_A_SECOND = 100_000
 
 
 class Firmware:

@@ -38,7 +38,12 @@ class QemuMachine:
         command += ["-nic", "none", "-semihosting", "-kernel", elf.name]
         try:
             process = subprocess.run(
-                command, cwd=elf.parent, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=seconds
+                command,
+                cwd=elf.parent,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                errors="replace",
+                timeout=seconds,
             )
         except subprocess.TimeoutExpired:
             raise Crash(f"did not finish in {seconds:.0f} s") from None
