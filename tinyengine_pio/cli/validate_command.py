@@ -1,6 +1,42 @@
+"""`tinyengine validate`: does the build still give the model's answers?"""
+
 import argparse
+import json
 from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+from tinyengine_pio.cli.build_arguments import add_build_arguments, read_build_arguments
+from tinyengine_pio.errors import OptionError, Refusal
 
 
 def register(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
-    pass
+    parser = add_parser("validate", help="compare the build, in an emulator, with a reference", allow_abbrev=False)
+    parser.set_defaults(run=run)
+    add_build_arguments(parser, default_cpu="cortex-m4")
+    add = parser.add_argument
+    add("--data", action="append", default=[], type=Path, metavar="FILE", help="an .npz of inputs, once for each model")
+    references = ("auto", "tflite-micro", "reference")
+    add("--reference", choices=references, default="auto", help="auto is tflite-micro where that runs the model")
+    add("--json", action="store_true", help="print the results as JSON")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    options, target, board = read_build_arguments(arguments)
+    if len(arguments.data) not in (0, len(options.models)):
+        counts = f"{len(arguments.data)} for {len(options.models)}"
+        raise OptionError(f"give one data file for each model, in the models' order, not {counts}")
+
+    from tinyengine_pio.validation.text import LITERT_NOTE, result_lines  # slow to import
+    from tinyengine_pio.validation.validate import validate
+
+    results = []
+    for result in validate(options, target, board, arguments.data, arguments.reference):
+        results.append(result)
+        if not arguments.json:
+            print("\n".join(result_lines(result, target.cpu)), flush=True)
+    failed = [result.name for result in results if not result.passed]
+    report = {"cpu": target.cpu, "passed": not failed, "models": [asdict(result) for result in results]}
+    print(json.dumps(report, indent=1) if arguments.json else LITERT_NOTE, flush=True)
+    if failed:
+        raise Refusal(f"the build differs from the reference for {', '.join(failed)}")

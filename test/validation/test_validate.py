@@ -1,0 +1,126 @@
+"""`tinyengine validate`, on small models."""
+
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import oracle
+from support.models import Builder
+from tinyengine_pio.cli import main
+from tinyengine_pio.config import load_options
+from tinyengine_pio.frontend import read_model
+from tinyengine_pio.passes.rewrite import substitute
+from tinyengine_pio.targets import TARGETS, Board
+from tinyengine_pio.validation import progress, validate
+from tinyengine_pio.validation.comparison import compare
+
+SHARED = Path(__file__).resolve().parents[3] / "shared" / "models"
+SHAPE = (1, 6, 6, 4)
+
+
+@pytest.fixture
+def model(tmp_path):
+    """With float edges. Operators 1 and 2 are convolutions, and 3 is dense."""
+    b = Builder(1)
+    x = b.conv(b.conv(b.quantize(b.input(SHAPE, "float32")), 8, kernel=3), 8)
+    path = tmp_path / "net.tflite"
+    path.write_bytes(b.build(b.dequantize(b.dense(x, 6))))
+    return path
+
+
+def corrupting(index):
+    def read(path):
+        model = read_model(path)
+        weights = model.graph.ops[index].inputs[1]
+        data = weights.values.copy()
+        data.flat[5] = -100 if data.flat[5] > 0 else 100
+        return replace(model, graph=substitute(model.graph, model.graph.ops, {weights: replace(weights, data=data)}))
+
+    return read
+
+
+def run_json(capsys, *arguments):
+    assert main(["validate", *map(str, arguments), "--json"]) == 0
+    (result,) = json.loads(capsys.readouterr().out)["models"]
+    return result
+
+
+@pytest.mark.parametrize(("choice", "name"), [("auto", "tflite-micro"), ("reference", "backend: reference")])
+def test_a_corrupt_weight_is_traced_to_its_layer(model, choice, name):
+    options = load_options([model], None, [])
+
+    (result,) = validate.validate(options, TARGETS["cortex-m4"], Board(), reference=choice, read=corrupting(2))
+
+    layer = result.first_difference
+    assert (result.passed, result.reference) == (False, name)
+    assert (layer.index, layer.operator, layer.name) == (2, "CONV_2D", read_model(model).graph.ops[2].output.name)
+
+
+def test_a_difference_is_printed_and_fails_the_command(model, monkeypatch, capsys):
+    real = validate.validate
+    monkeypatch.setattr(validate, "validate", lambda *arguments: real(*arguments, read=corrupting(3)))
+
+    assert main(["validate", str(model)]) == 1
+
+    output = capsys.readouterr().out
+    assert "net on cortex-m4: FAILED" in output
+    assert "the first that differs is operator 3 (FULLY_CONNECTED" in output
+    assert "LiteRT" in output
+
+
+def test_float_data_with_int8_edges_and_without_tflite_micro(model, tmp_path, monkeypatch, capsys):
+    x = np.random.default_rng(0).uniform(-1, 1, (5, *SHAPE)).astype(np.float32)
+    labels = np.array([y.argmax() for (y,) in oracle.run(model.read_bytes(), [[each] for each in x])])
+    labels[4] = (labels[4] + 1) % 6
+    np.savez(tmp_path / "data.npz", x=x, label=labels)
+    monkeypatch.setitem(sys.modules, "tflite_micro", None)
+
+    result = run_json(capsys, model, "--data", tmp_path / "data.npz", "--set", "io=int8")
+
+    assert (result["reference"], result["fallback_reason"]) == ("backend: reference", "tflite-micro is not installed")
+    assert result["accuracy"] == {"right": 4, "reference_right": 4, "total": 5}
+    assert result["outputs"][0]["comparison"]["dtype"] == "int8"
+
+
+def test_a_lossy_option_excuses_only_its_own_layers_and_later_ones(tmp_path):
+    b = Builder(2)
+    x = b.reshape(b.dense(b.input((1, 16)), 144), SHAPE)
+    (tmp_path / "net.tflite").write_bytes(b.build(b.conv(x, 8)))
+    options = load_options([tmp_path / "net.tflite"], None, ["requantize=float"])
+
+    early, late = (next(validate.validate(options, TARGETS["cortex-m4"], Board(), read=corrupting(i))) for i in (0, 2))
+
+    assert (early.passed, early.first_difference.index) == (False, 0)
+    assert (late.passed, late.first_difference.index, late.lossy_options) == (True, 2, ["requantize=float"])
+
+
+def test_wrong_labels_are_refused(model, tmp_path, capsys):
+    np.savez(tmp_path / "data.npz", x=np.zeros((2, *SHAPE)), label=[1, 2, 3])
+
+    assert main(["validate", str(model), "--data", str(tmp_path / "data.npz")]) == 1
+    assert "for each of the 2 samples" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("value", "differing"), [(10.0005, 0), (10.002, 1), (np.nan, 1), (np.inf, 1)])
+def test_float_tolerance(value, differing):
+    assert compare([np.float32([value, np.nan])], [np.float32([10, np.nan])], [0]).differing == differing
+
+
+@pytest.mark.parametrize(("quiet", "said"), [(0, "tinyengine: net: input 1 of 1\n"), (60, "")])
+def test_only_long_runs_show_progress(quiet, said, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", quiet)
+
+    assert list(progress.Progress().over(["a"], "net")) == ["a"]
+    assert capsys.readouterr() == ("", said)
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="needs the shared models")
+@pytest.mark.parametrize(("name", "right"), [("micro_speech", 4), ("mnist_lstm_int8", 10)])
+def test_published_accuracy(name, right, capsys):
+    result = run_json(capsys, SHARED / f"{name}.tflite", "--data", SHARED / "samples" / f"{name}.npz")
+
+    assert result["accuracy"] == {"right": right, "reference_right": right, "total": right}

@@ -1,0 +1,1 @@
+"""Runs a build in the emulator, and compares it with a reference."""

@@ -1,0 +1,43 @@
+"""What a validation found. Its fields are the keys of `--json`."""
+
+from dataclasses import dataclass
+
+from tinyengine_pio.validation.comparison import Comparison
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    comparison: Comparison
+
+
+@dataclass(frozen=True)
+class Layer:
+    index: int
+    operator: str
+    name: str
+    comparison: Comparison
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    right: int
+    reference_right: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    passed: bool
+    reference: str
+    fallback_reason: str | None
+    data: str | None
+    inputs: int
+    outputs: list[Output]
+    layers_compared: int
+    layer_inputs: int
+    first_difference: Layer | None
+    lossy_options: list[str]
+    accuracy: Accuracy | None
+    notes: list[str]

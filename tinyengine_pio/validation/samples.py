@@ -1,0 +1,76 @@
+"""The inputs to validate with: the user's, or seeded ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tinyengine_pio.calibration.real_values import converted, to_real
+from tinyengine_pio.calibration.records import Record, read_arrays, read_records
+from tinyengine_pio.errors import OptionError
+from tinyengine_pio.ir.graph import Array, Graph, Tensor
+
+_SEED = 0
+
+
+@dataclass(frozen=True)
+class Samples:
+    records: Sequence[Record]
+    labels: Array | None = None
+
+    @property
+    def are_independent(self) -> bool:
+        """Labelled records each start from a fresh state; others are one stream."""
+        return self.labels is not None
+
+
+def read_samples(path: Path, graph: Graph) -> Samples:
+    records, labels = read_records(path, graph), read_arrays(path).get("label")
+    if labels is None:
+        return Samples(records)
+    if labels.dtype.kind not in "iub" or labels.size != len(records) or (labels < 0).any():
+        raise OptionError(
+            f"{path}: 'label' is {labels.dtype.name} of shape {labels.shape}, but needs a class's index, "
+            f"from 0, for each of the {len(records)} samples"
+        )
+    return Samples(records, labels.ravel().astype(np.int64))
+
+
+def seeded_samples(graph: Graph) -> Samples:
+    """Noise, a smooth wave and faint noise: noise alone drives many models to one constant output."""
+    random = np.random.default_rng(_SEED)
+    columns = [_patterns(tensor, graph, random) for tensor in graph.inputs]
+    return Samples(list(zip(*columns, strict=True)))
+
+
+def as_seen_through(samples: Samples, graph: Graph, edges: Sequence[Tensor]) -> Samples:
+    """Rounded to what a build's own inputs can hold, so that it and the reference are given the same values."""
+    records = [
+        tuple(
+            converted(converted(values, outer, inner), inner, outer)
+            for values, outer, inner in zip(record, graph.inputs, edges, strict=True)
+        )
+        for record in samples.records
+    ]
+    return replace(samples, records=records)
+
+
+def _patterns(tensor: Tensor, graph: Graph, random: np.random.Generator) -> list[Array]:
+    wave = 0.5 + 0.4 * np.sin(np.arange(tensor.size) / 37 + random.uniform(0, 2 * np.pi))
+    fractions = [random.random(tensor.size), wave, random.uniform(0.44, 0.56, tensor.size)]
+    low, high = _value_range(tensor, graph)
+    values = [low + fraction * (high - low) for fraction in fractions]
+    return [(v if tensor.dtype.kind == "f" else np.rint(v)).astype(tensor.dtype).reshape(tensor.shape) for v in values]
+
+
+def _value_range(tensor: Tensor, graph: Graph) -> tuple[float, float]:
+    if tensor.dtype.kind in "iu" and tensor.dtype.itemsize <= 2:
+        return np.iinfo(tensor.dtype).min, np.iinfo(tensor.dtype).max
+    if tensor.dtype.kind != "f":
+        return 0, 1  # wide integers are often indices
+    for op in graph.consumers.get(tensor, ()):
+        if op.kind == "QUANTIZE":
+            low, high = to_real(np.array(_value_range(op.output, graph)), op.output)
+            return low, high
+    return -1, 1

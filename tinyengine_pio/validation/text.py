@@ -1,0 +1,48 @@
+"""A validation's result, for a terminal."""
+
+from collections.abc import Iterator
+
+from tinyengine_pio.validation.comparison import FLOAT_TOLERANCE, Comparison
+from tinyengine_pio.validation.result import Result
+
+LITERT_NOTE = (
+    "note: desktop LiteRT (tf.lite.Interpreter) rounds differently from TensorFlow Lite Micro, which this build\n"
+    "follows. Its quantised layers may differ by 1, and later layers enlarge that; it is no fault of the build."
+)
+
+
+def result_lines(result: Result, cpu: str) -> Iterator[str]:
+    yield f"{result.name} on {cpu}: {_verdict(result)}"
+    yield f"  reference  {result.reference}" + (f" ({result.fallback_reason})" if result.fallback_reason else "")
+    yield f"  inputs     {result.inputs:,}" + (f" from {result.data}" if result.data else ", seeded")
+    for position, output in enumerate(result.outputs):
+        yield f"  output {position:<3} {_described(output.comparison)}"
+    if layer := result.first_difference:
+        yield f"  layers     the first that differs is operator {layer.index} ({layer.operator}, {layer.name!r})"
+        yield f"             {_described(layer.comparison)}"
+    else:
+        yield f"  layers     all {result.layers_compared:,} agree, on {result.layer_inputs} of the inputs"
+    if accuracy := result.accuracy:
+        share = f"{accuracy.right:,} of {accuracy.total:,} ({accuracy.right / accuracy.total:.1%})"
+        yield f"  accuracy   {share}; the reference has {accuracy.reference_right:,}"
+    if result.lossy_options:
+        options = " and ".join(result.lossy_options)
+        yield f"  note: with {options}, differences from the first lossy layer on are reported, and do not fail"
+    yield from (f"  note: {note}" for note in result.notes)
+
+
+def _verdict(result: Result) -> str:
+    if not result.passed:
+        return "FAILED"
+    differs = result.first_difference or any(output.comparison.differing for output in result.outputs)
+    return "passed, but is lossy" if differs else "passed"
+
+
+def _described(comparison: Comparison) -> str:
+    values, error = f"{comparison.values:,} {comparison.dtype} values", comparison.largest_error
+    size = "NaN or infinity" if error is None else f"{error:.3g}"
+    if comparison.differing:
+        return f"{comparison.differing:,} of {values} differ, by up to {size}, first on input {comparison.first_input}"
+    if error:
+        return f"{values} differ by up to {size}, within {FLOAT_TOLERANCE:g} of the largest"
+    return f"{values} are identical"

@@ -1,0 +1,153 @@
+"""The steps of a validation: the real build's outputs, then every layer's, then accuracy."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tinyengine_pio.calibration.real_values import converted
+from tinyengine_pio.compiler import Build, compile_models
+from tinyengine_pio.config.options import BuildOptions
+from tinyengine_pio.emitter.compiled import CompiledModel
+from tinyengine_pio.frontend import Model, read_model
+from tinyengine_pio.ir.graph import Array, Graph, Tensor
+from tinyengine_pio.passes.edges import CONVERSIONS
+from tinyengine_pio.targets import Board, Target
+from tinyengine_pio.validation.accuracy import NoAccuracy, classifier
+from tinyengine_pio.validation.comparison import Comparison, compare
+from tinyengine_pio.validation.emulated import Values, build_showing, run_build
+from tinyengine_pio.validation.layers import layer_results
+from tinyengine_pio.validation.lossy import lossy_layers
+from tinyengine_pio.validation.progress import Progress
+from tinyengine_pio.validation.references import Reference
+from tinyengine_pio.validation.result import Accuracy, Layer, Output, Result
+from tinyengine_pio.validation.samples import Samples, as_seen_through, read_samples, seeded_samples
+
+LAYER_RECORDS = 3
+
+
+def validate(
+    options: BuildOptions,
+    target: Target,
+    board: Board,
+    data: Sequence[Path] = (),
+    reference: str = "auto",
+    read: Callable[[Path], Model] = read_model,
+) -> Iterator[Result]:
+    """`data` has a file for each model, or none. `read` serves the builds under test; the reference reads the file."""
+    progress, originals = Progress(), [read_model(model.path) for model in options.models]
+    paths: Sequence[Path | None] = data or [None] * len(originals)
+    samples = [
+        read_samples(path, model.graph) if path else seeded_samples(model.graph)
+        for path, model in zip(paths, originals, strict=True)
+    ]
+    build = compile_models(options, target, board, read)
+    for compiled, original, path, given in zip(build.models, originals, paths, samples, strict=True):
+        yield _Validation(
+            options,
+            build,
+            compiled,
+            read(compiled.options.path),
+            original.graph,
+            Reference(original, compiled.options, target, reference, progress),
+            as_seen_through(given, original.graph, compiled.plan.graph.inputs),
+            progress,
+        ).result(path)
+
+
+@dataclass(frozen=True)
+class _Validation:
+    options: BuildOptions
+    build: Build
+    compiled: CompiledModel
+    tested: Model
+    graph: Graph  # as the reference reads it
+    reference: Reference
+    samples: Samples
+    progress: Progress
+
+    def result(self, data: Path | None) -> Result:
+        actual, expected = self._output_values()
+        comparisons = _compare_all(actual, expected, range(len(actual)))
+        failing = min((each.first_input for each in comparisons if each.first_input is not None), default=None)
+        layers, numbers = layer_results(self.graph), self._layer_records(failing)
+        first = self._first_difference(layers, numbers) if layers else None
+        lossy = lossy_layers(self.compiled)
+        # Up to the first lossy layer, everything must still be exact.
+        passed = bool(lossy) and first.index >= min(lossy) if first else failing is None or bool(lossy)
+        accuracy, notes = None, []
+        if self.samples.labels is not None:
+            try:
+                accuracy = self._accuracy(actual, expected, self.samples.labels)
+            except NoAccuracy as reason:
+                notes.append(f"accuracy does not apply: {reason}")
+        if not passed and not first:
+            notes.append("the layers agree when each is kept whole, so suspect this plan's fusion or memory layout")
+        return Result(
+            name=self.compiled.options.name,
+            passed=passed,
+            reference=self.reference.name,
+            fallback_reason=self.reference.reason,
+            data=str(data) if data else None,
+            inputs=len(actual),
+            outputs=[Output(tensor.name, each) for tensor, each in zip(self.graph.outputs, comparisons, strict=True)],
+            layers_compared=len({self.graph.producers[tensor].index for tensor in layers}),
+            layer_inputs=len(numbers),
+            first_difference=first,
+            lossy_options=sorted(set(lossy.values())),
+            accuracy=accuracy,
+            notes=notes,
+        )
+
+    def _output_values(self) -> tuple[Values, Values]:
+        """The real build's and the reference's, both in the build's types."""
+        records, reset = self.samples.records, self.samples.are_independent
+        counted = self.progress.over(records, f"{self.compiled.options.name}: running the build")
+        actual = run_build(self.build, self.compiled, self.graph.inputs, counted, reset)
+        edges = self.compiled.plan.graph.outputs
+        sources = [self._source(*pair) for pair in zip(self.graph.outputs, edges, strict=True)]
+        expected = [
+            [converted(*each) for each in zip(values, sources, edges, strict=True)]
+            for values in self.reference.values(sources, records, reset)
+        ]
+        return actual, expected
+
+    def _source(self, output: Tensor, edge: Tensor) -> Tensor:
+        """The tensor of the file that a build's output is: io=int8 stops before the last conversion."""
+        writer = self.graph.producers.get(output)
+        return writer.inputs[0] if edge.dtype != output.dtype and writer and writer.kind in CONVERSIONS else output
+
+    def _layer_records(self, failing: int | None) -> list[int]:
+        """The first few, and the first whose outputs differ, with those that lead to its state."""
+        numbers = list(range(min(LAYER_RECORDS, len(self.samples.records))))
+        if failing is None or failing in numbers:
+            return numbers
+        is_stream = self.graph.state and not self.samples.are_independent
+        return list(range(failing + 1)) if is_stream else [*numbers, failing]
+
+    def _first_difference(self, layers: Sequence[Tensor], numbers: Sequence[int]) -> Layer | None:
+        own, reset = self.compiled.options, self.samples.are_independent
+        records = [self.samples.records[number] for number in numbers]
+        self.progress.say(f"{own.name}: compiling a build that keeps every layer")
+        shown = layer_results(self.tested.graph)
+        build = build_showing(self.tested, shown, own, self.options, self.compiled.plan.target)
+        counted = self.progress.over(records, f"{own.name}: comparing layers")
+        actual = run_build(build, build.models[0], self.graph.inputs, counted, reset)
+        comparisons = _compare_all(actual, self.reference.values(layers, records, reset), numbers)
+        differing = [pair for pair in zip(layers, comparisons, strict=True) if pair[1].differing]
+        if not differing:
+            return None
+        if self.graph.state and not reset:  # state carries an error back to earlier layers
+            differing.sort(key=lambda pair: pair[1].first_input or 0)
+        tensor, comparison = differing[0]
+        op = self.graph.producers[tensor]
+        return Layer(op.index, op.attrs.get("custom_code", op.kind), tensor.name, comparison)
+
+    def _accuracy(self, actual: Values, expected: Values, labels: Array) -> Accuracy:
+        classify = classifier(self.graph, self.compiled.plan.graph.outputs, self.compiled.options.detection, labels)
+        ours, theirs = (int((labels == [classify(each) for each in values]).sum()) for values in (actual, expected))
+        return Accuracy(ours, theirs, len(labels))
+
+
+def _compare_all(actual: Values, expected: Values, numbers: Sequence[int]) -> list[Comparison]:
+    by_tensor = zip(zip(*actual, strict=True), zip(*expected, strict=True), strict=True)
+    return [compare(ours, theirs, numbers) for ours, theirs in by_tensor]
