@@ -35,11 +35,7 @@ def test_outputs_equal_the_reference(tmp_path):
         evaluator = Evaluator(graph)
         for values, expected in zip(evaluator.run(records), oracle.run(data, records), strict=True):
             for tensor, want in zip(graph.outputs, expected, strict=True):
-                if obstacle := evaluator.obstacle(tensor):
-                    assert obstacle.kind == "RESIZE_NEAREST_NEIGHBOR"
-                    continue
-                steps = int(graph.producers[tensor.storage].kind == "SOFTMAX")
-                np.testing.assert_allclose(values[tensor].astype(float), want, 0, steps, err_msg=f"model {number}")
+                np.testing.assert_array_equal(values[tensor], want, err_msg=f"model {number}")
                 compared += 1
     assert compared > 200
 
@@ -47,7 +43,7 @@ def test_outputs_equal_the_reference(tmp_path):
 def test_an_unknown_operator_blocks_only_what_follows_it(tmp_path):
     b = Builder()
     early = b.conv(b.input((1, 4, 4, 2)), 3)
-    graph = graph_of(b.build(early, b.conv(b.resize(early, (8, 8)), 2)), tmp_path)
+    graph = graph_of(b.build(early, b.conv(b.op("L2_NORMALIZATION", [early], [b.like(early)]), 2)), tmp_path)
     evaluator = Evaluator(graph)
     assert [evaluator.obstacle(tensor) for tensor in graph.outputs] == [None, graph.ops[1]]
     (values,) = evaluator.run([(np.zeros((1, 4, 4, 2), np.int8),)])

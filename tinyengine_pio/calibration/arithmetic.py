@@ -1,4 +1,4 @@
-"""What each int8 operator computes, in NumPy. All but SOFTMAX, which may be a step off, equal the kernels."""
+"""What each int8 operator computes, in NumPy. Each equals its kernel bit for bit."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tinyengine_pio.calibration.real_values import converted, to_real, to_stored
+from tinyengine_pio.calibration.real_values import converted
+from tinyengine_pio.calibration.softmax import softmax
 from tinyengine_pio.ir.fixed_point import (
     activation_range,
     quantize_multiplier,
@@ -121,10 +122,15 @@ def _axes(values: Array, axes: Array) -> tuple[int, ...]:
     return tuple({int(axis) % values.ndim for axis in axes.flat})
 
 
-def _softmax(op: Op, values: Array) -> Array:
-    exponents = op.attrs["beta"] * to_real(values, op.inputs[0])
-    powers = np.exp(exponents - exponents.max(axis=-1, keepdims=True))
-    return to_stored(powers / powers.sum(axis=-1, keepdims=True), op.output)
+def _resize_nearest(op: Op, image: Array, _: Array) -> Array:
+    aligned, centre = bool(op.attrs.get("align_corners")), np.float32(0.5 if op.attrs.get("half_pixel_centers") else 0)
+    for axis in (1, 2):
+        inputs, outputs = image.shape[axis], op.output.shape[axis]
+        trim = int(aligned and outputs > 1)
+        scale = np.float32(inputs - trim) / np.float32(outputs - trim)
+        positions = (np.arange(outputs, dtype=np.float32) + centre) * scale
+        image = image.take((positions.astype(np.float64) + aligned / 2).astype(np.int64), axis, mode="clip")
+    return image
 
 
 _INT8: dict[str, Callable[..., Array]] = {
@@ -137,5 +143,6 @@ _INT8: dict[str, Callable[..., Array]] = {
     "SUM": _sum,
     "REDUCE_MAX": _extreme,
     "REDUCE_MIN": _extreme,
-    "SOFTMAX": _softmax,
+    "SOFTMAX": softmax,
+    "RESIZE_NEAREST_NEIGHBOR": _resize_nearest,
 }
