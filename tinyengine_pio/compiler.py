@@ -9,6 +9,7 @@ from typing import Any
 
 from tinyengine_pio import cmsis_nn_folder
 from tinyengine_pio.calibration.loss import Loss
+from tinyengine_pio.calibration.self_test import SelfTest, plan_self_test
 from tinyengine_pio.config.options import BuildOptions, ModelOptions
 from tinyengine_pio.detection.decoders import decoder
 from tinyengine_pio.detection.detector import append_decoder
@@ -62,6 +63,7 @@ class _Prepared:
     planner: ModelPlanner
     slow_paths: Mapping[Op, str]
     loss: Loss | None
+    self_test: SelfTest | None
 
 
 def compile_models(
@@ -75,7 +77,7 @@ def compile_models(
     for model, route in zip(prepared, fitted.routes, strict=True):
         plan = model.planner.plan(route)
         check(plan)
-        models.append(CompiledModel(model.options, model.sha256, plan, model.slow_paths, model.loss))
+        models.append(CompiledModel(model.options, model.sha256, plan, model.slow_paths, model.loss, model.self_test))
     files = source_files(models)
     for compiled in models:
         files |= attribute_files(compiled)
@@ -110,11 +112,12 @@ def _prepare(model: Model, options: ModelOptions, target: Target) -> _Prepared:
         offers = [allowed(op, target, options) for op in graph.ops]
         slow_paths = {op: offer.slow_path for op, offer in zip(graph.ops, offers, strict=True) if offer.slow_path}
         candidates: list[Sequence[Candidate]] = [offer.candidates for offer in offers]
+        self_test = plan_self_test(graph, model.graph, options) if options.self_test else None
         if options.detection:
             graph = append_decoder(graph, options.detection)
             candidates.append([decoder(graph.ops[-1])])
         planner = ModelPlanner(graph, candidates, target, options)
-    return _Prepared(options, model.sha256, planner, slow_paths, loss)
+    return _Prepared(options, model.sha256, planner, slow_paths, loss, self_test)
 
 
 def _optimised(named: Graph, options: ModelOptions) -> Graph:

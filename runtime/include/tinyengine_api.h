@@ -7,6 +7,8 @@
 
 /* What an inference returns in place of 0. The bundled kernels cannot fail. */
 #define TINYENGINE_ERROR_KERNEL (-1) /* a kernel from outside tinyengine reported a failure */
+#define TINYENGINE_ERROR_ABORTED (-3) /* the application's layer hook asked for it */
+#define TINYENGINE_ERROR_SELF_TEST (-4) /* the built-in input did not give its known output */
 
 /* What a detector found. The corners are in input pixels, and may lie outside the image. */
 typedef struct {

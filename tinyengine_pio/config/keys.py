@@ -67,6 +67,9 @@ MODEL_KEYS: Keys = {
     "winograd": one_of("exact", "off", "int8"),
     "winograd_tile": one_of("2", "4"),
     "calibration": file_path,
+    "timing": boolean,
+    "layer_hook": boolean,
+    "self_test": boolean,
     "layers": Named({"kernel": kernel_name, "backend": one_of(*BACKENDS), "winograd_attr": file_path}),
 }
 BUILD_KEYS: Keys = {

@@ -45,6 +45,9 @@ class ModelOptions:
     calibration: Path | None = None
     layers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by operator index or output name
     custom_ops: Mapping[str, str] = field(default_factory=dict)
+    timing: bool = False
+    layer_hook: bool = False
+    self_test: bool = False
 
 
 @dataclass(frozen=True)

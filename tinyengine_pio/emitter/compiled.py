@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tinyengine_pio.calibration.loss import Loss
+from tinyengine_pio.calibration.self_test import SelfTest
 from tinyengine_pio.config.options import ModelOptions
 from tinyengine_pio.emitter.sections import Section, sections_of
 from tinyengine_pio.ir.graph import Op
@@ -17,6 +18,7 @@ class CompiledModel:
     plan: Plan
     slow_paths: Mapping[Op, str]
     loss: Loss | None = None  # of its int8 Winograd layers, on the calibration data
+    self_test: SelfTest | None = None
 
     @property
     def sections(self) -> dict[str, Section]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tinyengine_pio.detection.detector import detector_of
+from tinyengine_pio.emitter.aids import running_layers
 from tinyengine_pio.emitter.arenas import arena_alignment
 from tinyengine_pio.emitter.c_text import c_type, comment, macro_name, number, shape_text
 from tinyengine_pio.emitter.compiled import CompiledModel
@@ -55,6 +56,8 @@ def model_header(model: CompiledModel, prototypes: Sequence[str]) -> str:
         name=model.options.name,
         sha256=model.sha256,
         plan=plan,
+        options=model.options,
+        layer_count=len(running_layers(plan)),
         arena=model.options.arena,
         alignment=arena_alignment(plan.target),
         sides=sides,

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from tinyengine_pio.detection.detector import DETECT
+from tinyengine_pio.emitter.aids import Aids
 from tinyengine_pio.emitter.arenas import arena_alignment
 from tinyengine_pio.emitter.c_text import comment, shape_text
 from tinyengine_pio.emitter.compiled import CompiledModel
@@ -47,17 +48,22 @@ class ModelSource:
 
 def model_source(model: CompiledModel) -> ModelSource:
     plan, sections = model.plan, model.sections
-    constants, state = Constants(), State(plan.graph.state)
+    constants, state, aids = Constants(), State(plan.graph.state), Aids(model)
     functions, stages, detect = [], [], None
     for stage in plan.stages:
         own = [_function(layer, stage, plan, state.offsets, constants) for layer in stage.layers]
         if stage.layers[0].choice.op.kind == DETECT:  # an inference only makes room for it
             (detect,) = own
-            stages.append({"moves": stage.moves, "turns": [], "by_rows": False})
+            stages.append({"moves": stage.moves, "turns": [], "by_rows": False, "after": ""})
             continue
         ticks = pushed_ticks(plan) if plan.is_fed_by_rows and stage is plan.stages[0] else stage.ticks
         turns = [_turn(function, layer, ticks) for function, layer in zip(own, stage.layers, strict=True)]
-        stages.append({"moves": stage.moves, "ticks": ticks, "turns": turns, "by_rows": own[0].by_rows})
+        turns = [
+            Turn(turn.condition, aids.around(turn.call, layer, stage))
+            for turn, layer in zip(turns, stage.layers, strict=True)
+        ]
+        after = aids.after(stage)
+        stages.append({"moves": stage.moves, "ticks": ticks, "turns": turns, "by_rows": own[0].by_rows, "after": after})
         functions += own
     checked = [section for key, section in sections.items() if key not in VARIABLES and section.check]
     text = render(
@@ -68,7 +74,9 @@ def model_source(model: CompiledModel) -> ModelSource:
         alignment=arena_alignment(plan.target),
         sections=sections,
         checked_sections=checked,
-        units=_units(plan),
+        units=_units(plan) + aids.units,
+        aids=aids,
+        options=model.options,
         state=state,
         functions=functions,
         stages=stages,

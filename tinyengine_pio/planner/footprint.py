@@ -4,7 +4,10 @@ from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from tinyengine_pio.ir.graph import Graph
+from tinyengine_pio.calibration.self_test import FLOAT_GROUPS
+from tinyengine_pio.config.options import ModelOptions
+from tinyengine_pio.detection.detector import DETECT
+from tinyengine_pio.ir.graph import Graph, Op
 from tinyengine_pio.kernels.candidate import Unit
 from tinyengine_pio.planner.plan import Choice
 
@@ -14,6 +17,9 @@ CALL_BYTES = 28
 ROW_LOOP_BYTES = 24
 WINDOW_BYTES = 52
 MODEL_BYTES = 120
+TIMING_BYTES, TIMING_LAYER_BYTES = 70, 20
+HOOK_BYTES, HOOK_LAYER_BYTES = 16, 12
+SELF_TEST_BYTES, SELF_TEST_EDGE_BYTES, SELF_TEST_FLOAT_BYTES = 100, 36, 80
 
 
 def own_flash(choice: Choice) -> int:
@@ -44,6 +50,23 @@ def added_flash(choices: Iterable[Choice]) -> list[int]:
 
 def total_flash(choices: Iterable[Choice], graphs: Iterable[Graph] = ()) -> int:
     return sum(added_flash(choices)) + MOVE.flash + sum(MODEL_BYTES + _state_flash(graph) for graph in graphs)
+
+
+def aids_flash(op: Op, graph: Graph, options: ModelOptions) -> int:
+    """What the aids on a board add to a layer. The first layer also carries what they add to the model."""
+    if op.kind == DETECT:
+        return 0
+    size = TIMING_LAYER_BYTES * options.timing + HOOK_LAYER_BYTES * options.layer_hook
+    if op is graph.ops[0]:
+        size += TIMING_BYTES * options.timing + HOOK_BYTES * options.layer_hook
+        size += _self_test_flash(graph) * options.self_test
+    return size
+
+
+def _self_test_flash(graph: Graph) -> int:
+    sums = sum(min(tensor.size, FLOAT_GROUPS) for tensor in graph.outputs if tensor.dtype.kind == "f")
+    edges = len(graph.inputs) + len(graph.outputs)
+    return SELF_TEST_BYTES + SELF_TEST_EDGE_BYTES * edges + SELF_TEST_FLOAT_BYTES * bool(sums) + 4 * sums
 
 
 def _state_flash(graph: Graph) -> int:

@@ -1,11 +1,14 @@
 """Plans one model: offers routes through its graph, and lays the chosen one out in the arena."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tinyengine_pio.config.options import ModelOptions
-from tinyengine_pio.ir.graph import Graph, Tensor
+from tinyengine_pio.detection.detector import DETECT
+from tinyengine_pio.ir.graph import Graph, Op, Tensor
 from tinyengine_pio.kernels.candidate import Candidate
 from tinyengine_pio.planner.choices import as_choice
+from tinyengine_pio.planner.footprint import aids_flash
 from tinyengine_pio.planner.liveness import Liveness
 from tinyengine_pio.planner.placement import Placement, place
 from tinyengine_pio.planner.plan import Buffer, Layer, Move, Plan, Stage, round_up
@@ -32,11 +35,15 @@ class ModelPlanner:
         streamed = graph.inputs[0] if options.input == "rows" else None
         self._live = Liveness(graph, target.pointer_bytes, frozenset(self._pinned), streamed)
         choices = [
-            [as_choice(op, candidate, target) for candidate in offered]
+            [as_choice(op, self._with_aids(op, candidate), target) for candidate in offered]
             for op, offered in zip(graph.ops, candidates, strict=True)
         ]
         self._spans = (plain_spans if options.backend == "reference" else all_spans)(choices, self._live)
         self._searches: dict[float, Search] = {}
+
+    def _with_aids(self, op: Op, candidate: Candidate) -> Candidate:
+        added = aids_flash(op, self.graph, self.options)
+        return replace(candidate, flash=candidate.flash + added) if added else candidate
 
     def search(self, flash_price: float) -> Search:
         if flash_price not in self._searches:
@@ -45,8 +52,9 @@ class ModelPlanner:
 
     @property
     def state_bytes(self) -> int:
-        """With a word for the count of pushed rows, and one that says whether state in a section is set up."""
+        """With a word each for the count of pushed rows, whether state in a section is set up, and a timed layer."""
         words = (self._live.streamed is not None) + bool(self.graph.state and "state" in self.options.sections)
+        words += sum(op.kind != DETECT for op in self.graph.ops) * self.options.timing
         detection = self.options.detection if self.options.compat == "tinyengine" else None
         boxes = BOX_BYTES * detection.candidates if detection else 0  # those that det_post_procesing hands out
         return sum(round_up(tensor.nbytes, 4) for tensor in self.graph.state) + 4 * words + boxes

@@ -1,0 +1,26 @@
+#include "tinyengine_self_test.h"
+
+int32_t tinyengine_noise(uint32_t position, uint32_t span)
+{
+    uint32_t hash = position * 0x9E3779B1u;
+    hash = (hash ^ hash >> 15) * 0x85EBCA6Bu;
+    return (int32_t)((hash >> 16) * span >> 16);
+}
+
+uint32_t tinyengine_checksum(const void *data, uint32_t bytes)
+{
+    const uint8_t *next = (const uint8_t *)data;
+    uint32_t hash = 0x811C9DC5u;
+    while (bytes--) hash = (hash ^ *next++) * 0x01000193u;
+    return hash;
+}
+
+int tinyengine_sums_match(const float *values, uint32_t count, const float *sums, uint32_t groups, float tolerance)
+{
+    for (uint32_t group = 0; group < groups; group++) {
+        float rest = sums[group];
+        for (uint32_t i = group; i < count; i += groups) rest -= values[i];
+        if (!(rest <= tolerance && rest >= -tolerance)) return 0; /* so that NaN fails */
+    }
+    return 1;
+}

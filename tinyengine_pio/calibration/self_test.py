@@ -1,0 +1,122 @@
+"""Chooses the input of `self_test`, and works out its output. The formulas are those of tinyengine_self_test.c."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tinyengine_pio.calibration.evaluator import Evaluator
+from tinyengine_pio.calibration.micro import NoAnswer, run_micro
+from tinyengine_pio.calibration.records import Record
+from tinyengine_pio.config.options import ModelOptions
+from tinyengine_pio.errors import OptionError
+from tinyengine_pio.ir.graph import Array, Graph, Tensor
+from tinyengine_pio.kernels.winograd.int8.units import KIND as INT8_WINOGRAD
+
+FLOAT_GROUPS = 32  # the most sums that stand for a float output
+FLOAT_TOLERANCE = 1e-3  # of the largest group's magnitude
+# The fraction of an input's range that the noise covers, and whether it lies around real zero or mid-range.
+TRIALS = ((1, False), (1, False), (1 / 2, True), (1 / 4, False), (1 / 4, True), (1 / 16, False), (1 / 16, True))
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Element i of an input is `low + tinyengine_noise(seed + i, span)`, times `step` if it is a float."""
+
+    seed: int
+    low: int
+    span: int
+    step: float | None
+
+    def values(self, tensor: Tensor) -> Array:
+        mixed = (np.arange(tensor.size, dtype=np.uint32) + np.uint32(self.seed)) * np.uint32(0x9E3779B1)
+        mixed = (mixed ^ mixed >> 15) * np.uint32(0x85EBCA6B)
+        whole = self.low + ((mixed >> 16).astype(np.int64) * self.span >> 16)
+        values = whole if self.step is None else whole.astype(np.float32) * np.float32(self.step)
+        return np.asarray(values, tensor.dtype).reshape(tensor.shape)
+
+
+@dataclass(frozen=True)
+class Expected:
+    """A checksum for an integer output; for a float one, the sums of groups of values."""
+
+    checksum: int = 0
+    sums: Array | None = None
+    tolerance: float = 0
+
+
+@dataclass(frozen=True)
+class SelfTest:
+    inputs: Sequence[Noise]
+    outputs: Sequence[Expected]
+
+
+def plan_self_test(graph: Graph, original: Graph, options: ModelOptions) -> SelfTest:
+    """`graph` is what will run, and `original` what the file holds."""
+    if any(tensor.dtype == np.float16 for tensor in (*graph.inputs, *graph.outputs)):
+        raise OptionError("self_test cannot check float16 inputs or outputs; remove the option")
+    trials = [
+        [_noise(tensor, graph, (number << 28) + (i << 22), *trial) for i, tensor in enumerate(graph.inputs)]
+        for number, trial in enumerate(TRIALS)
+    ]
+    records = [tuple(map(Noise.values, noises, graph.inputs)) for noises in trials]
+    results = zip(trials, _outputs(graph, original, options, records), strict=True)
+    finite = [(noises, outputs) for noises, outputs in results if all(np.isfinite(each).all() for each in outputs)]
+    if not finite:
+        raise OptionError("self_test found no input for which the outputs are finite; remove the option")
+    noises, outputs = max(finite, key=lambda result: sum(map(_liveliness, result[1])))
+    return SelfTest(noises, list(map(_expected, outputs)))
+
+
+def _noise(tensor: Tensor, graph: Graph, seed: int, fraction: float, around_zero: bool) -> Noise:
+    step: float | None = None
+    if tensor.dtype.kind == "f":
+        low, high, zero, step = -128, 127, 0, 1 / 128
+        for inner in (op.output for op in graph.consumers.get(tensor, ()) if op.kind == "QUANTIZE"):
+            limits = np.iinfo(inner.dtype)  # whole steps of it, so that no value lies on a rounding boundary
+            low, high, step = limits.min - inner.zero_point, limits.max - inner.zero_point, inner.scale
+    elif tensor.dtype.kind == "b" or tensor.dtype.itemsize > 2:
+        low, high, zero = 0, 1, 0  # wide integers may be indices
+    else:
+        low, high, zero = np.iinfo(tensor.dtype).min, np.iinfo(tensor.dtype).max, tensor.zero_point
+    span = max(int((high - low + 1) * fraction), 2)
+    centre = zero if around_zero else (low + high + 1) // 2
+    return Noise(seed % 2**32, min(max(centre - span // 2, low), high + 1 - span), span, step)
+
+
+def _outputs(graph: Graph, original: Graph, options: ModelOptions, records: Sequence[Record]) -> list[Record]:
+    evaluator = Evaluator(graph)
+    obstacle = next(filter(None, map(evaluator.obstacle, graph.outputs)), None)
+    if not obstacle:
+        runs = (next(evaluator.run([record])) for record in records)
+        return [tuple(values[tensor] for tensor in graph.outputs) for values in runs]
+    try:
+        if options.requantize != "exact" or any(op.kind == INT8_WINOGRAD for op in graph.ops):
+            raise NoAnswer("does not compute what a lossy option does")
+        return run_micro(options.path, original, graph, records)
+    except NoAnswer as reason:
+        cause = f"the compiler cannot evaluate {obstacle}, and tflite-micro {reason}"
+        raise OptionError(f"self_test needs a known output, but {cause}") from None
+
+
+def _liveliness(output: Array) -> float:
+    """Greater when an output has many distinct values, far from the ends at which a fault would not show."""
+    values = output.astype(np.float64)
+    if output.dtype.kind in "iu":
+        limits = np.iinfo(output.dtype)
+        fractions = (values - limits.min) / (float(limits.max) - limits.min)
+    else:
+        fractions = np.abs(values) / max(np.abs(values).max(), 1)
+    return len(np.unique(np.round(fractions * 255))) + float(np.minimum(fractions, 1 - fractions).mean())
+
+
+def _expected(output: Array) -> Expected:
+    if output.dtype.kind != "f":
+        checksum = 0x811C9DC5
+        for byte in output.tobytes():
+            checksum = (checksum ^ byte) * 0x01000193 % 2**32
+        return Expected(checksum)
+    values = output.ravel().astype(np.float64)
+    groups = np.arange(values.size) % FLOAT_GROUPS
+    tolerance = FLOAT_TOLERANCE * float(np.bincount(groups, np.abs(values)).max())
+    return Expected(sums=np.bincount(groups, values).astype(np.float32), tolerance=tolerance)
