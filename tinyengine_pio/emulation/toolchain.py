@@ -17,7 +17,8 @@ from tinyengine_pio.errors import Refusal
 GCC = "arm-none-eabi-gcc"
 GCC_VARIABLE = "TINYENGINE_ARM_GCC"
 _FLAGS = (
-    "-Os", "-ffunction-sections", "-fdata-sections", "-DTINYENGINE_NO_SECTION_CHECKS", "-I.",
+    "-Os", "-ffunction-sections", "-fdata-sections", "-I.",
+    "-DTINYENGINE_NO_SECTION_CHECKS", "-DTINYENGINE_CLOCK=driver_clock",
     "-nostartfiles", "--specs=nano.specs", "-Wl,--gc-sections", "-T", "driver.ld",
 )  # fmt: skip
 

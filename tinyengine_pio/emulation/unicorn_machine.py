@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+from typing import TYPE_CHECKING
 
 import unicorn
 from unicorn import arm_const
@@ -9,6 +10,11 @@ from unicorn import arm_const
 from tinyengine_pio.emulation.cores import Core
 from tinyengine_pio.emulation.image import Image
 from tinyengine_pio.emulation.machine import Crash
+
+if TYPE_CHECKING:  # the package's top level shows a type checker its untyped Python 2 bindings
+    from unicorn.unicorn_py3.unicorn import Uc, UcError
+else:
+    from unicorn import Uc, UcError
 
 _PAGE = 4096
 _STACK_BYTES = 0x10000
@@ -20,7 +26,7 @@ class UnicornMachine:
         assert core.unicorn_model
         self._image = image
         # UC_MODE_MCLASS would make every core an M33.
-        self.engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
+        self.engine = Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
         self.engine.ctl_set_cpu_model(getattr(arm_const, core.unicorn_model))
         self.engine.mem_map(core.flash, _whole_pages(image.flash), unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
         self.engine.mem_map(core.ram, _whole_pages(image.ram))
@@ -43,7 +49,7 @@ class UnicornMachine:
         watchdog.start()
         try:
             engine.emu_start(self._image.addresses[function] | _THUMB, stop)
-        except unicorn.UcError as error:
+        except UcError as error:
             raise Crash(f"faulted in {self._image.function_at(self._pc())}: {error}") from None
         finally:
             watchdog.cancel()
