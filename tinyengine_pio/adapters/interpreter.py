@@ -19,6 +19,7 @@ from tinyengine_pio.errors import Refusal
 
 OLDEST_PYTHON = (3, 10)
 REQUIREMENTS = bundle.ROOT / "requirements.txt"
+EMULATOR_REQUIREMENTS = bundle.ROOT / "requirements-emulate.txt"
 
 
 class SetupError(Refusal):
@@ -34,21 +35,23 @@ def require_supported_python() -> None:
         )
 
 
-def compiler_environment(cache: Path) -> dict[str, str]:
+def compiler_environment(cache: Path, emulates: bool = False) -> dict[str, str]:
     """Environment variables under which this interpreter finds this copy of the compiler, and its dependencies."""
     path = [str(bundle.ROOT)]
-    if not _has_requirements(sys.path):
-        path.append(str(_private_packages(cache)))
+    needs = {"compiler": REQUIREMENTS} | ({"emulator": EMULATOR_REQUIREMENTS} if emulates else {})
+    for user, requirements in needs.items():
+        if not _has_requirements(requirements, sys.path):
+            path.append(str(_private_packages(user, requirements, cache)))
     if os.environ.get("PYTHONPATH"):
         path.append(os.environ["PYTHONPATH"])
     # The safe path keeps a project's own numpy.py or yaml.py from being imported.
     return {**os.environ, "PYTHONPATH": os.pathsep.join(path), "PYTHONSAFEPATH": "1", "PYTHONIOENCODING": "utf-8"}
 
 
-def _has_requirements(path: list[str]) -> bool:
+def _has_requirements(requirements: Path, path: list[str]) -> bool:
     from importlib.metadata import distributions  # slow to import, and a build that changes nothing has no use for it
 
-    for name, oldest in re.findall(r"^([\w-]+)>=(\S+)", REQUIREMENTS.read_text(), re.MULTILINE):
+    for name, oldest in re.findall(r"^([\w-]+)>=(\S+)", requirements.read_text(), re.MULTILINE):
         found = next(iter(distributions(name=name, path=path)), None)
         if found is None or _numbers(found.version) < _numbers(oldest):
             return False
@@ -59,35 +62,36 @@ def _numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
 
 
-def _private_packages(cache: Path) -> Path:
-    requirements = hashlib.sha256(REQUIREMENTS.read_bytes()).hexdigest()[:8]
-    folder = cache / f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}-{requirements}"
-    if not _has_requirements([str(folder)]):
-        print(f"tinyengine: installing the compiler's Python packages, once, into {folder}", flush=True)
+def _private_packages(user: str, requirements: Path, cache: Path) -> Path:
+    digest = hashlib.sha256(requirements.read_bytes()).hexdigest()[:8]
+    folder = cache / f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}-{digest}"
+    if not _has_requirements(requirements, [str(folder)]):
+        print(f"tinyengine: installing the {user}'s Python packages, once, into {folder}", flush=True)
         try:
-            _install(folder)
+            _install(requirements, folder)
         except (OSError, subprocess.CalledProcessError) as error:
             cause = error.output.rstrip() if isinstance(error, subprocess.CalledProcessError) else error
             join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+            command = join(_pip_install(sys.executable, requirements, folder))
             raise SetupError(
-                f"{cause}\ntinyengine: could not install the compiler's Python packages. "
-                f"Mend the cause above and build again, or run:\n    {join(_pip_install(sys.executable, folder))}"
+                f"{cause}\ntinyengine: could not install the {user}'s Python packages. "
+                f"Mend the cause above and build again, or run:\n    {command}"
             ) from error
     return folder
 
 
-def _install(folder: Path) -> None:
+def _install(requirements: Path, folder: Path) -> None:
     """The folder appears whole or not at all, so builds may be interrupted or run side by side."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="partial-", dir=folder.parent) as scratch:
         staged = Path(scratch, "packages")
-        _run(_pip_install(_python_with_pip(Path(scratch, "venv")), staged))
-        if folder.exists() and not _has_requirements([str(folder)]):
+        _run(_pip_install(_python_with_pip(Path(scratch, "venv")), requirements, staged))
+        if folder.exists() and not _has_requirements(requirements, [str(folder)]):
             shutil.rmtree(folder, ignore_errors=True)
         try:
             staged.rename(folder)
         except OSError:
-            if not _has_requirements([str(folder)]):  # otherwise another build finished first
+            if not _has_requirements(requirements, [str(folder)]):  # otherwise another build finished first
                 raise
 
 
@@ -98,9 +102,9 @@ def _python_with_pip(venv: Path) -> str:
     return str(venv / ("Scripts" if os.name == "nt" else "bin") / "python")
 
 
-def _pip_install(python: str, target: Path) -> list[str]:
+def _pip_install(python: str, requirements: Path, target: Path) -> list[str]:
     flags = ["--upgrade", "--no-user", "--no-compile", "--only-binary=:all:"]
-    return [python, "-m", "pip", "install", *flags, "--target", str(target), "-r", str(REQUIREMENTS)]
+    return [python, "-m", "pip", "install", *flags, "--target", str(target), "-r", str(requirements)]
 
 
 def _run(command: list[str]) -> None:

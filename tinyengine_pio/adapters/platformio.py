@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tinyengine_pio.adapters import cmsis_nn
+from tinyengine_pio.adapters.commands import add_targets
 from tinyengine_pio.adapters.generation import Request, discard, generate
 from tinyengine_pio.adapters.interpreter import require_supported_python
 from tinyengine_pio.cmsis_nn_folder import LINK_NOTE
@@ -18,7 +19,7 @@ from tinyengine_pio.errors import OptionError, Refusal
 Environment = Any  # SCons has no type annotations
 
 PREFIX = "custom_tinyengine_"
-MODEL, CONFIG, OPTIONS = SETTINGS = (PREFIX + "model", PREFIX + "config", PREFIX + "options")
+MODEL, CONFIG, OPTIONS, DATA = SETTINGS = (PREFIX + "model", PREFIX + "config", PREFIX + "options", PREFIX + "data")
 BOARD_FIGURES = {
     "--board-ram": "upload.maximum_ram_size",
     "--board-flash": "upload.maximum_size",
@@ -43,6 +44,7 @@ def _build_additions(env: Environment, global_env: Environment, targets: Sequenc
         if request is None:
             return {}
         cache = Path(env.GetProjectConfig().get("platformio", "cache_dir"), "tinyengine")
+        add_targets(global_env, request, _lines(env.GetProjectOption(DATA, "")), cache)
         summary = generate(request, sources, cache).splitlines(keepends=True)
         print("".join(line for line in summary if LINK_NOTE not in line), end="", flush=True)  # it is linked below
         library = cmsis_nn.find(env, sources)
@@ -71,7 +73,7 @@ def _archive(env: Environment, sources: Path, objects: Path, includes: Sequence[
 
 def _read_request(env: Environment) -> Request | None:
     _reject_unknown_settings(env.GetProjectConfig().options(env=env["PIOENV"]))
-    models, configs, options = (_lines(env.GetProjectOption(name, "")) for name in SETTINGS)
+    models, configs, options = (_lines(env.GetProjectOption(name, "")) for name in (MODEL, CONFIG, OPTIONS))
     if not models:
         return None
     if len(configs) > 1:
