@@ -67,6 +67,10 @@ def limit_dependency_build(global_env: Environment, built_here: Collection[Path]
     # Libraries that PlatformIO has already met have their own environments; later ones copy the global one.
     for env in (global_env, *(builder.env for builder in global_env.GetLibBuilders())):
         env.AddBuildMiddleware(keep)
+    # Where it applies, a filter also spares each build a scan of the tests' includes.
+    for builder in global_env.GetLibBuilders():
+        if Path(builder.path, _NOT_FIRMWARE[0]).resolve() in unwanted and not builder.env["SRC_FILTER"]:
+            builder.env["SRC_FILTER"] = ["+<*>", *(f"-<{name}/>" for name in (".git", *_NOT_FIRMWARE))]
 
 
 def _dependencies(env: Environment) -> Iterator[Path]:
