@@ -1,0 +1,51 @@
+import json
+
+import pytest
+
+from emulation.builds import write_model
+from speed.shapes import resnet
+from speed.test_speed import BASELINE
+from tinyengine_pio.cli import main
+
+
+def twins(b):
+    """Two layers that share a routine, the first with twice the rows."""
+    return b.conv(b.max_pool(b.conv(b.input((1, 32, 16, 8)), 8, 3), (2, 1)), 8, 3)
+
+
+def profile(capsys, path, *arguments):
+    assert main(["profile", str(path), *arguments]) == 0
+    return capsys.readouterr().out
+
+
+def test_totals_are_those_of_the_qemu_counter(tmp_path, capsys):
+    result = json.loads(profile(capsys, write_model(tmp_path, resnet), "--json", "--clock-hz", "1000000"))
+    assert result["cycles"] == pytest.approx(json.loads(BASELINE.read_text())["cortex-m4"]["resnet"], rel=0.02)
+    assert result["milliseconds"] == pytest.approx(result["cycles"] / 1000)
+    assert 0 < result["flash_stalls"] < result["cycles"] - 0.9 * result["instructions"]
+
+
+def test_other_cores_have_only_instructions(tmp_path, capsys):
+    result = json.loads(profile(capsys, write_model(tmp_path, resnet), "--json", "--cpu", "cortex-m3"))
+    assert result["instructions"] == pytest.approx(json.loads(BASELINE.read_text())["cortex-m3"]["resnet"], rel=0.015)
+    assert result["cycles"] is result["milliseconds"] is None
+
+
+def test_fused_layers_that_share_a_routine_are_told_apart(tmp_path, capsys):
+    settings = ("--set", "optimize=flash", "--set", "input=rows", "--set", "ram=5000")
+    output = profile(capsys, write_model(tmp_path, twins), "--json", *settings)
+    first, pool, second = json.loads(output)["models"][0]["layers"]
+    assert first["stage"] == pool["stage"]
+    assert first["kernel"] == second["kernel"]
+    assert 1.8 < first["instructions"] / second["instructions"] < 2.2
+
+
+def test_the_table_says_what_is_modelled(tmp_path, capsys):
+    lines = profile(capsys, write_model(tmp_path, twins)).splitlines()
+    assert [line.split()[1] for line in lines[2:5]] == ["CONV_2D", "MAX_POOL_2D", "CONV_2D"]
+    assert "modelled: 168 MHz" in lines[-1]
+
+
+def test_helium_is_refused(tmp_path, capsys):
+    assert main(["profile", str(write_model(tmp_path, twins)), "--cpu", "cortex-m55"]) == 1
+    assert "cannot count instructions for cortex-m55" in capsys.readouterr().err
