@@ -1,6 +1,7 @@
 """What the build says about models that need converting again."""
 
 import pytest
+
 from support.models import Builder
 from support.toolchain import generate
 

@@ -68,7 +68,7 @@ def _holds_the_same(theirs: Tensor, ours: Tensor) -> bool:
         return True
     if not (theirs.quantization and ours.quantization):
         return False
-    return (theirs.dtype, theirs.scale, theirs.zero_point) == (np.uint8, ours.scale, ours.zero_point + 128)
+    return (theirs.dtype.name, theirs.scale, theirs.zero_point) == ("uint8", ours.scale, ours.zero_point + 128)
 
 
 def _is_wrong_there(op: Op) -> bool:
