@@ -1,0 +1,116 @@
+"""tinyengine_add_model() in a copy of examples/cmake, whose path has a space."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from integration.project import REPOSITORY, expected_line, program, small_model
+from tinyengine_pio.adapters.cmake import cpu_for
+
+EXAMPLE = REPOSITORY / "examples/cmake"
+CALL = "tinyengine_add_model(digits MODELS models/digits.tflite RAM 128K FLASH 1M)"
+
+
+@pytest.fixture
+def app(tmp_path):
+    return shutil.copytree(EXAMPLE, tmp_path / "my projéct", ignore=shutil.ignore_patterns("build"))
+
+
+def cmake(app, *arguments, succeeds=True):
+    result = subprocess.run(["cmake", *arguments], cwd=app, capture_output=True, text=True, timeout=120)
+    output = result.stdout + result.stderr
+    assert (result.returncode == 0) == succeeds, output
+    assert "Traceback" not in output
+    return output
+
+
+def configure(app, library=REPOSITORY, succeeds=True):
+    settings = [f"-DTINYENGINE_DIR={library}", f"-DTINYENGINE_PYTHON={sys.executable}"]
+    return cmake(app, "-GNinja", "-Bbuild", *settings, succeeds=succeeds)
+
+
+def run(app, succeeds=True):
+    return cmake(app, "--build", "build", "--target", "run", succeeds=succeeds)
+
+
+def replace(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def use_small_model(app, arguments):
+    (app / "net.tflite").write_bytes(small_model(1))
+    (app / "src/main.c").write_text(program("net"))
+    replace(app / "CMakeLists.txt", CALL, f"tinyengine_add_model(digits MODELS net.tflite {arguments})")
+
+
+def test_example_classifies_digits(app):
+    assert "on cortex-m4" in configure(app)
+    assert "10 of 10 correct" in run(app)
+
+
+def test_regenerates_when_an_input_changes(app, tmp_path):
+    library = tmp_path / "the library"
+    for name in ("cmake", "runtime", "templates", "tinyengine_pio"):
+        shutil.copytree(REPOSITORY / name, library / name)
+    for name in ("library.json", "requirements.txt"):
+        shutil.copy(REPOSITORY / name, library)
+    use_small_model(app, 'CONFIG "my options.yaml"')
+    (app / "my options.yaml").write_text("")
+    generated = app / "build/tinyengine/digits/generated"
+    configure(app, library)
+    assert expected_line("net", small_model(1)) in run(app)
+    assert "no work to do" in cmake(app, "--build", "build")
+
+    (app / "net.tflite").write_bytes(small_model(2))
+    assert expected_line("net", small_model(2)) in run(app)
+
+    (app / "my options.yaml").write_text("ram: 16\n")
+    assert "no code was generated" in run(app, succeeds=False)
+    assert not generated.exists()
+    (app / "my options.yaml").write_text("")
+    assert expected_line("net", small_model(2)) in run(app)
+
+    with (library / "runtime/include/tinyengine_api.h").open("a") as header:
+        header.write("/* a newer compiler */\n")
+    cmake(app, "--build", "build", "--target", "build.ninja")
+    assert "a newer compiler" in (generated / "tinyengine_api.h").read_text()
+
+
+def test_builds_the_named_cmsis_nn(app):
+    use_small_model(app, f'OPTIONS backend=cmsis-nn "cmsis_nn={REPOSITORY}/test/cmsis_nn/stand_in"')
+    assert "link CMSIS-NN" not in configure(app)
+    assert expected_line("net", small_model(1)) in run(app)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [("OPTIONS optimise=ram", "optimize"), ("CPU cortex-m5", "cortex-m5"), ("RAM 1K extra", "MODELS FILE...")],
+)
+def test_wrong_arguments_stop_the_configure(app, arguments, message):
+    use_small_model(app, arguments)
+    assert message in configure(app, succeeds=False)
+
+
+@pytest.mark.parametrize(
+    ("mcpu", "cpu"),
+    [
+        ("cortex-m7+nofp", "cortex-m7"),
+        ("cortex-m33+nodsp", "cortex-m3"),
+        ("cortex-m55+nomve", "cortex-m33"),
+        ("cortex-m55+nomve.fp", "cortex-m55"),
+        ("cortex-m23", "cortex-m0"),
+        ("cortex-r5", "host"),
+        ("", "host"),
+    ],
+)
+def test_kernels_suit_the_mcpu_flag(mcpu, cpu):
+    assert cpu_for(mcpu) == cpu
+
+
+@pytest.mark.parametrize("example", ["cmake", "zephyr"])
+def test_examples_carry_the_digits_model(example):
+    copy, original = (REPOSITORY / "examples" / name / "models/digits.tflite" for name in (example, "digits"))
+    assert copy.read_bytes() == original.read_bytes()

@@ -1,0 +1,96 @@
+"""The Python half of cmake/tinyengine.cmake: generates the code, and describes it in a script for CMake to include."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from tinyengine_pio import bundle
+from tinyengine_pio import cmsis_nn_folder as folders
+from tinyengine_pio.adapters.generation import Request, discard, generate
+from tinyengine_pio.adapters.interpreter import require_supported_python
+from tinyengine_pio.errors import Refusal
+
+_NEAREST_CORE = {"cortex-m1": "cortex-m0", "cortex-m23": "cortex-m0", "cortex-m35p": "cortex-m33"}
+
+
+def cpu_for(mcpu: str) -> str:
+    """The best kernels that the core in a `-mcpu=` flag can run."""
+    from tinyengine_pio.targets import TARGETS  # not at the top, because it needs Python 3.10
+
+    core, *extensions = mcpu.lower().split("+")
+    core = core.removesuffix(".small-multiply")
+    core = _NEAREST_CORE.get(core, core)
+    if core not in TARGETS:
+        return "host"
+    if "nodsp" in extensions:
+        return "cortex-m3"
+    return "cortex-m33" if "nomve" in extensions else core
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    for name in ("--project", "--output", "--script"):
+        parser.add_argument(name, type=Path, required=True)
+    parser.add_argument("--model", action="append", required=True)
+    parser.add_argument("--mcpu")
+    arguments, flags = parser.parse_known_args(argv)
+    try:
+        require_supported_python()
+        if arguments.mcpu is not None:
+            flags.append(f"--cpu={cpu_for(arguments.mcpu)}")
+        request = Request(arguments.project, tuple(arguments.model), tuple(flags))
+        summary = generate(request, arguments.output, _cache())
+        arguments.script.write_text(_description(request, arguments.output, summary), encoding="utf-8")
+    except Refusal as refusal:
+        discard(arguments.output)
+        print(refusal, file=sys.stderr)
+        return 1
+    return 0
+
+
+def _cache() -> Path:
+    """Outside the build folder, so that a pristine build does not install the packages again."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache"
+    return Path(home, "tinyengine")
+
+
+def _description(request: Request, output: Path, summary: str) -> str:
+    code = {path.name: path.read_text(encoding="utf-8") for path in output.glob("*.[ch]")}
+    calls = folders.calls_in(code)
+    named = json.loads((output / "report.json").read_bytes()).get(folders.REPORT_KEY)
+    library = folders.check_named(Path(named), calls) if calls and named else None
+    variables = {
+        "c_sources": _paths(output.glob("*.c")),
+        "asm_sources": _paths(output.glob("*.S")),
+        "watched": _paths(_watched(request, output)),
+        "cmsis_nn_include": _paths([library.include] if library else []),
+        "cmsis_nn_sources": _paths(library.sources if library else []),
+        "needs_cmsis_nn": [str(folders.GLUE_HEADER in code and not library)],
+        "needs_libm": [str(any("<math.h>" in text for text in code.values()))],
+        "summary": ["\n".join(line for line in summary.splitlines() if not (library and folders.LINK_NOTE in line))],
+    }
+    return "".join(
+        f"set({name} {' '.join(f'[==[{value}]==]' for value in values or [''])})\n"
+        for name, values in variables.items()
+    )
+
+
+def _watched(request: Request, output: Path) -> set[Path]:
+    inputs = output.with_suffix(".inputs").read_text(encoding="utf-8").splitlines()
+    compiler = [*Path(bundle.__file__).parent.rglob("*.py"), *bundle.TEMPLATES.rglob("*"), *bundle.RUNTIME.rglob("*")]
+    paths = [*(request.project / name for name in (*request.models, *inputs)), *compiler, bundle.ROOT / "library.json"]
+    # Ninja rejects two spellings of one path.
+    return {Path(os.path.normpath(path)) for path in paths if path.is_file()}
+
+
+def _paths(paths: Iterable[Path]) -> list[str]:
+    return sorted(path.as_posix() for path in paths)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,4 @@
+name: tinyengine
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig
