@@ -17,7 +17,7 @@ def softmax(op: Op, values: Array) -> Array:
     multiplier, shift = quantize_multiplier(step)
     below = values.max(axis=-1, keepdims=True).astype(np.int64) - values
     counts = below <= (31 << FRACTION_BITS) >> shift
-    weights: Array = counts * _exp(_product(-((below * counts) << shift), multiplier))
+    weights = np.asarray(counts * _exp(_product(-((below * counts) << shift), multiplier)), np.int64)
     sums = np.minimum(((weights + 2048) >> 12).sum(axis=-1, keepdims=True), NEGLIGIBLE_FROM)
     headroom = 31 - np.frexp(sums)[1].astype(np.int64)
     steps = ((_product(_half_reciprocal(sums << headroom), weights) >> (33 - headroom)) + 1) >> 1
