@@ -44,7 +44,7 @@ def _build_additions(env: Environment, global_env: Environment, targets: Sequenc
         if request is None:
             return {}
         cache = Path(env.GetProjectConfig().get("platformio", "cache_dir"), "tinyengine")
-        add_targets(global_env, request, _lines(env.GetProjectOption(DATA, "")), cache)
+        add_targets(global_env, request, _paths(_lines(env.GetProjectOption(DATA, ""))), cache)
         summary = generate(request, sources, cache).splitlines(keepends=True)
         print("".join(line for line in summary if LINK_NOTE not in line), end="", flush=True)  # it is linked below
         library = cmsis_nn.find(env, sources)
@@ -74,6 +74,7 @@ def _archive(env: Environment, sources: Path, objects: Path, includes: Sequence[
 def _read_request(env: Environment) -> Request | None:
     _reject_unknown_settings(env.GetProjectConfig().options(env=env["PIOENV"]))
     models, configs, options = (_lines(env.GetProjectOption(name, "")) for name in (MODEL, CONFIG, OPTIONS))
+    models, configs = _paths(models), _paths(configs)
     if not models:
         return None
     if len(configs) > 1:
@@ -96,6 +97,11 @@ def _reject_unknown_settings(names: Sequence[str]) -> None:
 
 def _lines(value: str) -> list[str]:
     return [line.strip() for line in value.splitlines() if line.strip()]
+
+
+def _paths(lines: Sequence[str]) -> list[str]:
+    """Backslashes separate folders on every system, so that a project can move between them."""
+    return [line.replace("\\", "/") for line in lines]
 
 
 def board_flags(board: Any) -> list[str]:

@@ -1,0 +1,1 @@
+"""Damaged and awkward models, through the whole compiler."""
