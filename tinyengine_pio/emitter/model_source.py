@@ -82,6 +82,8 @@ def model_source(model: CompiledModel) -> ModelSource:
         stages=stages,
         detect=detect,
     )
+    if re.search(r"\b(NAN|INFINITY)\b", text):  # any constant may be one, so the finished text is asked
+        text = text.replace('#include "tinyengine_model.h"\n', '#include "tinyengine_model.h"\n#include <math.h>\n', 1)
     return ModelSource(text, constants.routines, constants.prototypes, checked)
 
 

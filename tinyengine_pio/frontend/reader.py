@@ -19,6 +19,7 @@ from tinyengine_pio.frontend.schema import checked_index, damaged, operator_kind
 from tinyengine_pio.frontend.tensors import TensorReader
 from tinyengine_pio.frontend.variables import check_initialised_first, lower_variables
 from tinyengine_pio.frontend.windows import WINDOWED, resolve_window
+from tinyengine_pio.frontend.workload import check_workload
 from tinyengine_pio.ir.graph import Graph, Op, Tensor
 
 _SCHEMA_VERSION = 3
@@ -91,6 +92,7 @@ class _GraphReader:
         graph = lower_variables(graph, self._initialiser)
         check_tensors(graph, self._tensors.faults)
         limits.check_limit(sum(tensor.nbytes for tensor in graph.state), limits.MAX_STATE_BYTES, "bytes of state")
+        check_workload(graph)
         return graph
 
     def _indices(self, table: Any, field: str) -> list[int]:

@@ -21,6 +21,9 @@ SIZED_BY_DATA = ("WHERE", "UNIQUE", "NON_MAX_SUPPRESSION_V4", "NON_MAX_SUPPRESSI
 def refuse_unsupported(graph: Graph) -> None:
     """Whatever compiles at all has a portable kernel, so only those are asked."""
     faults = [(op, *fault) for op in graph.ops if (fault := _fault(op))]
+    if len(faults) == 1:
+        op, cause, cure = faults[0]
+        raise UnsupportedError(f"{op} cannot be compiled: {cause}. {cure}")
     if faults:
         heading = f"{len(faults)} of the model's operators cannot be compiled:"
         cures = dict.fromkeys(cure for _, _, cure in faults)

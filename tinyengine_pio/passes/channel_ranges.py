@@ -171,6 +171,9 @@ def _mapped(op: Op, given: list[Ranges]) -> Ranges | None:
 def _looked_up(table: Array, given: Ranges) -> Ranges:
     """`table` starts with the result for the lowest value."""
     values = np.arange(LOWEST, HIGHEST + 1)
-    occurs = (given.low[:, None] <= values) & (values <= given.high[:, None])
-    table = table.astype(np.int64)
-    return Ranges(np.where(occurs, table, HIGHEST).min(axis=1), np.where(occurs, table, LOWEST).max(axis=1))
+    # For each pair of ends rather than each channel, of which a flat tensor may have millions.
+    onwards, table = values[:, None] <= values, table.astype(np.int64)
+    least = np.minimum.accumulate(np.where(onwards, table, HIGHEST), axis=1)
+    most = np.maximum.accumulate(np.where(onwards, table, LOWEST), axis=1)
+    ends = given.low - LOWEST, given.high - LOWEST
+    return Ranges(least[ends], most[ends])

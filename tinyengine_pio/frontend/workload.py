@@ -1,0 +1,23 @@
+"""Refuses a small file that describes a huge computation, since planning takes time for each row and byte."""
+
+from tinyengine_pio.frontend import limits
+from tinyengine_pio.frontend.limits import check_limit
+from tinyengine_pio.frontend.tensors import describe
+from tinyengine_pio.frontend.windows import WINDOWED
+from tinyengine_pio.ir.graph import Graph
+
+
+def check_workload(graph: Graph) -> None:
+    activations = [*graph.inputs, *graph.producers]
+    for tensor in activations:
+        check_limit(tensor.nbytes, limits.MAX_ACTIVATION_BYTES, f"bytes in {describe(tensor.index, tensor.name)}")
+    check_limit(sum(t.nbytes for t in activations), limits.MAX_ALL_ACTIVATION_BYTES, "bytes in all activations")
+    check_limit(sum(t.height for t in activations), limits.MAX_ROWS, "rows in all activations")
+    windowed = [op for op in graph.ops if op.kind in WINDOWED]
+    for op in windowed:
+        for axis in (op.window.y, op.window.x):
+            check_limit(max(axis.span, axis.stride), limits.MAX_WINDOW_SPAN, f"positions in a window or stride of {op}")
+    columns = sum(op.inputs[0].shape[2] for op in windowed)
+    check_limit(columns, limits.MAX_COLUMNS, "columns in the inputs of convolutions and pools")
+    lines = sum(op.output.height * op.window.y.taps + op.output.shape[2] * op.window.x.taps for op in windowed)
+    check_limit(lines, limits.MAX_WINDOW_LINES, "rows and columns in all windows")
