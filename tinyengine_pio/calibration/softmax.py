@@ -25,7 +25,7 @@ def softmax(op: Op, values: Array) -> Array:
 
 
 def _product(a: Array, b: Array | int) -> Array:
-    return np.asarray((a * b + 2**30) >> 31)
+    return np.asarray(np.asarray(a * b + 2**30, np.int64) >> 31)
 
 
 def _exp(x: Array) -> Array:
