@@ -28,6 +28,7 @@ from tinyengine_pio.passes.channels import prune_channels
 from tinyengine_pio.passes.custom_ops import bind_custom_ops
 from tinyengine_pio.passes.dilation import fold_dilation
 from tinyengine_pio.passes.edges import copy_borrowed_outputs, shape_input_as_image, use_int8_edges
+from tinyengine_pio.passes.few_levels import mark_input_values
 from tinyengine_pio.passes.float_requantize import requantize_in_float
 from tinyengine_pio.passes.folding import fold_constants
 from tinyengine_pio.passes.layer_options import attach_layer_options, refuse_vanished_kernels
@@ -84,12 +85,8 @@ def compile_models(
     report = build_report(models, fitted.notes)
     _note_cmsis_nn(report, cmsis_nn_folder.calls_in(files), options.cmsis_nn)
     report["files"] = sorted([*files, "report.json"])
-    return Build(
-        {**files, "report.json": json.dumps(report, indent=1) + "\n"},
-        report,
-        models,
-        [model.planner for model in prepared],
-    )
+    files["report.json"] = json.dumps(report, indent=1) + "\n"
+    return Build(files, report, models, [model.planner for model in prepared])
 
 
 def _note_cmsis_nn(report: dict[str, Any], calls: Sequence[str], folder: Path | None) -> None:
@@ -126,6 +123,7 @@ def _optimised(named: Graph, options: ModelOptions) -> Graph:
     graph = bind_custom_ops(drop_unused(named), options.custom_ops)
     graph = shift_uint8(drop_unused(fold_constants(keep_weights_small(graph))))
     refuse_unsupported(graph)
+    graph = mark_input_values(graph)
     if options.detection:
         graph = use_int8_heads(graph, options.detection)
     if options.io == "int8":

@@ -6,7 +6,6 @@ from dataclasses import replace
 from tinyengine_pio.config.values import suggestion
 from tinyengine_pio.errors import OptionError
 from tinyengine_pio.ir.graph import Graph, Op
-from tinyengine_pio.passes.few_levels import mark_input_values
 from tinyengine_pio.passes.larq import as_larq
 
 
@@ -28,7 +27,7 @@ def bind_custom_ops(graph: Graph, functions: Mapping[str, str]) -> Graph:
         elif op.kind == "CUSTOM":
             op = as_larq(op)
         ops.append(op)
-    return mark_input_values(replace(graph, ops=tuple(ops)))
+    return replace(graph, ops=tuple(ops))
 
 
 def _check_all_used(functions: Mapping[str, str], names: list[str]) -> None:

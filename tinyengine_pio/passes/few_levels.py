@@ -1,7 +1,6 @@
 """Proves which values can reach a layer whose weights take few levels, so that it may run bit-serially.
 
-The proofs rest on clamps and tables alone, never on weights or shapes, so they outlast the passes that follow. The
-graph is not yet checked: an operator proves something only if a portable kernel accepts it.
+The proofs rest on clamps and tables alone, never on weights or shapes, so they outlast the passes that follow.
 """
 
 from dataclasses import replace
@@ -10,7 +9,6 @@ import numpy as np
 
 from tinyengine_pio.ir.fixed_point import activation_range
 from tinyengine_pio.ir.graph import Array, Graph, Op, Tensor
-from tinyengine_pio.kernels import portable
 from tinyengine_pio.kernels.bitserial.grid import has_few_levels
 from tinyengine_pio.kernels.bitserial.planes import OPERATORS
 from tinyengine_pio.kernels.portable.elementwise import conversion, operators
@@ -23,7 +21,7 @@ MOVING = (*RESHAPES, "PAD", "PADV2", "TRANSPOSE")
 
 
 def mark_input_values(graph: Graph) -> Graph:
-    """Such a layer gains the attribute `input_values`."""
+    """The portable kernels must have accepted every operator. Such a layer gains the attribute `input_values`."""
     layers = {op for op in graph.ops if _has_few_weights(op)}
     if not layers:
         return graph
@@ -53,9 +51,7 @@ def _has_few_weights(op: Op) -> bool:
 
 
 def _is_understood(op: Op) -> bool:
-    if len(op.outputs) != 1 or not op.inputs or not op.inputs[0].dtype == op.output.dtype == np.int8:
-        return False
-    return any(op.kind in kernel.operators and not kernel.objection(op) for kernel in portable.KERNELS)
+    return len(op.outputs) == 1 and bool(op.inputs) and op.inputs[0].dtype == op.output.dtype == np.int8
 
 
 def _results(op: Op, given: list[Array]) -> Array:
