@@ -100,3 +100,16 @@ def test_input_by_rows_names_the_operator_that_cannot(tmp_path):
     model = b.build(b.transpose(b.input((1, 6, 5, 2)), (0, 2, 1, 3), name="turned"))
     with pytest.raises(pytest.fail.Exception, match=r"input=rows .*TRANSPOSE, 'turned'"):
         generate(tmp_path, {"model": model}, "host", ["input=rows"])
+
+
+def test_input_by_rows_reaches_two_readers_on_the_reference_back_end():
+    b = Builder()
+    x = b.input((1, 9, 5, 4))
+    assert_exact({"residual": b.build(b.add(b.conv(x, 4, kernel=3), x))}, "host", ["input=rows", "backend=reference"])
+
+
+def test_input_by_rows_cannot_also_be_an_output(tmp_path):
+    b = Builder()
+    x = b.input((1, 6, 5, 2), name="image")
+    with pytest.raises(pytest.fail.Exception, match="never holds 'image', which the model also returns"):
+        generate(tmp_path, {"model": b.build(b.conv(x, 4), x)}, "host", ["input=rows"])

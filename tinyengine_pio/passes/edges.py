@@ -46,6 +46,8 @@ def shape_input_as_image(graph: Graph) -> Graph:
         if reshaped.height > 1 and reshaped not in graph.state:
             image = reshaped
             graph = replace(graph, ops=tuple(op for op in graph.ops if op is not readers[0]), inputs=(image,))
+    if image in graph.outputs:
+        raise OptionError(f"input=rows never holds {image.name!r}, which the model also returns; remove the option")
     if image.height == 1 or image.shape[0] != 1 or not readers:
         raise OptionError(
             f"input=rows needs the model to read one image with rows, not {image.shape}; remove the option"

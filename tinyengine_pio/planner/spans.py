@@ -107,11 +107,11 @@ def all_spans(choices: Sequence[Sequence[Choice]], live: Liveness) -> list[Span]
 
 
 def plain_spans(choices: Sequence[Sequence[Choice]], live: Liveness) -> list[Span]:
-    """Only those with one operator, and without overlap."""
+    """Without overlap, and with no more fusion than an input by rows needs to reach its last reader."""
     return [
         replace(span, overlap=None, tensor_bytes=_best_overlap(span.first, span.results, (), live)[1])
         for span in all_spans(choices, live)
-        if len(span.menus) == 1
+        if len(span.menus) == 1 or (span.first == 0 and span.end == live.streamed_until + 1)
     ]
 
 
