@@ -31,6 +31,18 @@ def _factor(op: Op) -> float:
     return 1.0 if op.output.dtype.kind == "f" else op.inputs[0].scale / op.output.scale
 
 
+def _divisor(op: Op) -> int:
+    return _count(op) if op.kind == "MEAN" else 1
+
+
+def sum_scale(op: Op) -> tuple[int, int]:
+    """The multiplier and shift that an integer MEAN or SUM applies to the total of its inputs less their zero point."""
+    multiplier, shift = quantize_multiplier(_factor(op))
+    # The reference divides the multiplier by the count, truncating, after shifting it left as far as it may.
+    headroom = min(_divisor(op).bit_length() - 1, 31 + shift)
+    return (multiplier << headroom) // _divisor(op), shift - headroom
+
+
 def axes_exist(op: Op) -> str | None:
     """Axes that the input has."""
     rank = len(op.inputs[0].shape)
@@ -63,17 +75,12 @@ def one_axis(op: Op) -> str | None:
 
 
 def _offer_sum(op: Op, target: Target) -> Iterator[Candidate]:
-    name, divisor = f"{op.kind.lower()}_c", _count(op) if op.kind == "MEAN" else 1
     if op.output.dtype.kind == "f":
-        return candidates(op, name, Reduction("sum", _axes(op), divisor=divisor))
-    multiplier, shift = quantize_multiplier(_factor(op))
-    # The reference divides the multiplier by the count, truncating, after shifting it left as far as it may.
-    headroom = min(divisor.bit_length() - 1, 31 + shift)
-    scale = (multiplier << headroom) // divisor, shift - headroom
-    offset = -op.inputs[0].zero_point * _count(op)
-    return candidates(
-        op, name, Reduction("sum", _axes(op), offset=offset, scale=scale, zero_point=op.output.zero_point)
-    )
+        reduction = Reduction("sum", _axes(op), divisor=_divisor(op))
+    else:
+        offset = -op.inputs[0].zero_point * _count(op)
+        reduction = Reduction("sum", _axes(op), offset=offset, scale=sum_scale(op), zero_point=op.output.zero_point)
+    return candidates(op, f"{op.kind.lower()}_c", reduction)
 
 
 def _offer_extreme(op: Op, target: Target) -> Iterator[Candidate]:
