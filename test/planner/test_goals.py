@@ -1,5 +1,7 @@
 """Every goal gives exact outputs in exactly the reported bytes, and improves what it names."""
 
+from pathlib import Path
+
 import pytest
 
 from support.firmware import assert_exact
@@ -43,7 +45,7 @@ def test_each_goal_is_best_at_its_own_measure(tmp_path):
     }
     for goal, measure in {"speed": "cycles", "ram": "arena_bytes", "flash": "flash_bytes"}.items():
         assert reports[goal][measure] == min(report[measure] for report in reports.values())
-    assert reports["balanced"]["cycles"] <= 1.04 * reports["speed"]["cycles"]
+    assert reports["balanced"]["cycles"] <= 1.03 * reports["speed"]["cycles"]
     assert reports["ram"]["arena_bytes"] < reports["speed"]["arena_bytes"] / 3
 
 
@@ -113,3 +115,27 @@ def test_input_by_rows_cannot_also_be_an_output(tmp_path):
     x = b.input((1, 6, 5, 2), name="image")
     with pytest.raises(pytest.fail.Exception, match="never holds 'image', which the model also returns"):
         generate(tmp_path, {"model": b.build(b.conv(x, 4), x)}, "host", ["input=rows"])
+
+
+def chain(seed):
+    """Layers that each overwrite their input, so that tensors drift down the arena."""
+    b = Builder(seed)
+    x = b.input((1, 8, 8, 16))
+    for _ in range(3):
+        x = b.conv(b.depthwise(x), 16)
+    return b.build(x)
+
+
+def test_balanced_counts_the_moves_of_tensors(tmp_path):
+    """Without its moves, a smaller plan for this model would seem to be within 3%."""
+    models = {"digits": (Path(__file__).parents[2] / "examples/digits/models/digits.tflite").read_bytes()}
+    balanced, fastest = (
+        generate(tmp_path / goal, models, "cortex-m4", [f"optimize={goal}"])["models"][0] for goal in GOALS[:2]
+    )
+    assert balanced["cycles"] <= 1.03 * fastest["cycles"]
+    assert balanced["arena_bytes"] < fastest["arena_bytes"]
+
+
+def test_speed_spends_ram_to_spare_moves(tmp_path):
+    assert_exact({"chain": chain(0)}, "cortex-m4", ["optimize=speed"], folder=tmp_path)
+    assert "tinyengine_move(" not in (tmp_path / "out" / "te_chain.c").read_text()

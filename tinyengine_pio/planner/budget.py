@@ -45,7 +45,7 @@ def _flash(routes: Routes) -> int:
 
 
 def _cycles(routes: Routes) -> int:
-    return sum(route.cycles for route in routes.values())
+    return sum(planner.cycles(route) for planner, route in routes.items())
 
 
 class _Fitter:

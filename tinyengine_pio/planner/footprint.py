@@ -17,6 +17,7 @@ CALL_BYTES = 28
 ROW_LOOP_BYTES = 24
 WINDOW_BYTES = 52
 MODEL_BYTES = 120
+PUSH_BYTES = 150
 TIMING_BYTES, TIMING_LAYER_BYTES = 70, 20
 HOOK_BYTES, HOOK_LAYER_BYTES = 16, 12
 SELF_TEST_BYTES, SELF_TEST_EDGE_BYTES, SELF_TEST_FLOAT_BYTES = 100, 36, 80
@@ -52,14 +53,14 @@ def total_flash(choices: Iterable[Choice], graphs: Iterable[Graph] = ()) -> int:
     return sum(added_flash(choices)) + MOVE.flash + sum(MODEL_BYTES + _state_flash(graph) for graph in graphs)
 
 
-def aids_flash(op: Op, graph: Graph, options: ModelOptions) -> int:
-    """What the aids on a board add to a layer. The first layer also carries what they add to the model."""
+def options_flash(op: Op, graph: Graph, options: ModelOptions) -> int:
+    """What input by rows and the aids on a board add to a layer; the first also carries what they add to the model."""
     if op.kind == DETECT:
         return 0
     size = TIMING_LAYER_BYTES * options.timing + HOOK_LAYER_BYTES * options.layer_hook
     if op is graph.ops[0]:
         size += TIMING_BYTES * options.timing + HOOK_BYTES * options.layer_hook
-        size += _self_test_flash(graph) * options.self_test
+        size += _self_test_flash(graph) * options.self_test + PUSH_BYTES * (options.input == "rows")
     return size
 
 

@@ -8,7 +8,7 @@ from tinyengine_pio.detection.detector import DETECT
 from tinyengine_pio.ir.graph import Graph, Op, Tensor
 from tinyengine_pio.kernels.candidate import Candidate
 from tinyengine_pio.planner.choices import as_choice
-from tinyengine_pio.planner.footprint import aids_flash
+from tinyengine_pio.planner.footprint import options_flash
 from tinyengine_pio.planner.liveness import Liveness
 from tinyengine_pio.planner.placement import Placement, place
 from tinyengine_pio.planner.plan import Buffer, Layer, Move, Plan, Stage, round_up
@@ -35,14 +35,15 @@ class ModelPlanner:
         streamed = graph.inputs[0] if options.input == "rows" else None
         self._live = Liveness(graph, target.pointer_bytes, frozenset(self._pinned), streamed)
         choices = [
-            [as_choice(op, self._with_aids(op, candidate), target) for candidate in offered]
+            [as_choice(op, self._with_options(op, candidate), target) for candidate in offered]
             for op, offered in zip(graph.ops, candidates, strict=True)
         ]
         self._spans = (plain_spans if options.backend == "reference" else all_spans)(choices, self._live)
         self._searches: dict[float, Search] = {}
+        self._plans: dict[Route, Plan] = {}
 
-    def _with_aids(self, op: Op, candidate: Candidate) -> Candidate:
-        added = aids_flash(op, self.graph, self.options)
+    def _with_options(self, op: Op, candidate: Candidate) -> Candidate:
+        added = options_flash(op, self.graph, self.options)
         return replace(candidate, flash=candidate.flash + added) if added else candidate
 
     def search(self, flash_price: float) -> Search:
@@ -67,7 +68,15 @@ class ModelPlanner:
         """The most that a route may need for its arena to be no larger."""
         return arena_bytes // self._line * self._line - self._pinned_bytes
 
+    def cycles(self, route: Route) -> int:
+        return self.plan(route).cycles
+
     def plan(self, route: Route) -> Plan:
+        if route not in self._plans:
+            self._plans[route] = self._laid_out(route)
+        return self._plans[route]
+
+    def _laid_out(self, route: Route) -> Plan:
         arena_bytes = self.arena_bytes(route.ram)
         start, *placements = place(route.steps, self._live, arena_bytes - self._pinned_bytes)
         stages = tuple(self._stage(step, placement) for step, placement in zip(route.steps, placements, strict=True))

@@ -41,13 +41,15 @@ class Route:
 
     steps: tuple[Step, ...]
     cost: float
+    spare: int = 0  # bytes of arena beyond the peak
 
     @property
     def ram(self) -> int:
-        return max(step.ram for step in self.steps)
+        return max(step.ram for step in self.steps) + self.spare
 
     @property
     def cycles(self) -> int:
+        """Without the moves that its placement may need."""
         return sum(step.cycles for step in self.steps)
 
     @property
