@@ -13,9 +13,10 @@ from tinyengine_pio.ir.fixed_point import (
     rescales_in_double,
 )
 from tinyengine_pio.ir.graph import Array, Graph, Op, Tensor
-from tinyengine_pio.kernels.portable.elementwise import conversion, operators, tables
+from tinyengine_pio.kernels.portable.elementwise import tables
 from tinyengine_pio.kernels.tuned.linear import INT32_LIMIT, filters
 from tinyengine_pio.passes.padding import RESHAPES
+from tinyengine_pio.passes.tables import elementwise_results
 from tinyengine_pio.passes.taps import sole_readers_of_weights, taps_inside
 
 LOWEST, HIGHEST = -128, 127
@@ -156,10 +157,7 @@ def _mapped(op: Op, given: list[Ranges]) -> Ranges | None:
     values = np.arange(LOWEST, HIGHEST + 1)
     if op.kind == tables.KIND:
         return _looked_up(op.attrs["table"][values], given[0])
-    if op.kind == "QUANTIZE":
-        return _looked_up(conversion.byte_results(op, values), given[0])
-    method = operators.METHODS.get(op.kind, {}).get("int8")
-    if not (method and (results := method.results)):
+    if not (results := elementwise_results(op)):
         return None
     if len(given) == 1:
         return _looked_up(results(op, values), given[0])

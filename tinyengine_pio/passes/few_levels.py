@@ -11,9 +11,9 @@ from tinyengine_pio.ir.fixed_point import activation_range
 from tinyengine_pio.ir.graph import Array, Graph, Op, Tensor
 from tinyengine_pio.kernels.bitserial.grid import has_few_levels
 from tinyengine_pio.kernels.bitserial.planes import OPERATORS
-from tinyengine_pio.kernels.portable.elementwise import conversion, operators
 from tinyengine_pio.kernels.portable.movement.operators import movement_of
 from tinyengine_pio.passes.padding import RESHAPES
+from tinyengine_pio.passes.tables import elementwise_results
 
 EVERY_VALUE = np.arange(-128, 128)
 CLAMPING = (*OPERATORS, "DEPTHWISE_CONV_2D", "ADD", "SUB", "MUL")
@@ -62,8 +62,7 @@ def _results(op: Op, given: list[Array]) -> Array:
         return np.unique(given[0].clip(*activation_range(op.activation, op.output)))
     if op.kind == "AVERAGE_POOL_2D":
         return np.unique(np.arange(given[0][0], given[0][-1] + 1).clip(*activation_range(op.activation, op.output)))
-    method = operators.METHODS.get(op.kind, {}).get("int8")
-    results = conversion.byte_results if op.kind == "QUANTIZE" else method.results if method else None
+    results = elementwise_results(op)
     if results and all(tensor.dtype == np.int8 for tensor in op.inputs):
         return np.unique(results(op, *(axis.ravel() for axis in np.meshgrid(*given)))).astype(np.int64)
     if op.kind in CLAMPING:

@@ -13,7 +13,7 @@ def attach_layer_options(graph: Graph, layers: Mapping[str, Mapping[str, Any]]) 
     """Each option becomes an attribute of the same name."""
     names = [{str(op.index), *(tensor.name for tensor in op.outputs)} for op in graph.ops]
     known = set().union(*names)
-    for key in layers.keys() - known:
+    for key in sorted(layers.keys() - known):
         advice = (
             f"there are {graph.ops[-1].index + 1}" if key.isdecimal() and graph.ops else suggestion(key, sorted(known))
         )

@@ -25,7 +25,8 @@ def merge_tables(graph: Graph) -> Graph:
     return replace(graph, ops=tuple(reversed(ops)))
 
 
-def _results(op: Op) -> Results | None:
+def elementwise_results(op: Op) -> Results | None:
+    """What computes an 8-bit element-wise operator in NumPy; None for an operator of another kind."""
     if op.kind in ("QUANTIZE", "CAST"):
         return conversion.byte_results
     return operators.METHODS[op.kind]["int8"].results if "int8" in operators.METHODS.get(op.kind, {}) else None
@@ -38,7 +39,7 @@ def _varying(op: Op) -> list[Tensor]:
 def _is_tabular(op: Op, graph: Graph) -> bool:
     """State is left alone, since it may change between the first operator of a group and the last."""
     return (
-        _results(op) is not None
+        elementwise_results(op) is not None
         and bool(_varying(op))
         and all(t.dtype in (np.int8, np.uint8) and t not in graph.state for t in (*op.inputs, op.output))
         and all(np.ptp(t.values) == 0 if t.is_constant else t.size == op.output.size for t in op.inputs)
@@ -68,7 +69,7 @@ def _merged(group: Sequence[Op]) -> Op:
     source, last = _varying(group[0])[0], group[-1]
     values: dict[Tensor, Array] = {source: tables.every_value(source)}
     for op in group:
-        results = _results(op)
+        results = elementwise_results(op)
         assert results
         values |= {t: np.full(256, t.values.flat[0], np.int64) for t in op.inputs if t.is_constant}
         values[op.output] = results(op, *(values[tensor] for tensor in op.inputs))
