@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tinyengine_pio import cmsis_nn_folder
-from tinyengine_pio.calibration.loss import Loss
-from tinyengine_pio.calibration.self_test import SelfTest, plan_self_test
+from tinyengine_pio.calibration.self_test import plan_self_test
 from tinyengine_pio.config.options import BuildOptions, ModelOptions
 from tinyengine_pio.detection.decoders import decoder
 from tinyengine_pio.detection.detector import append_decoder
@@ -20,7 +19,7 @@ from tinyengine_pio.emitter.sources import source_files
 from tinyengine_pio.emitter.winograd import attribute_files
 from tinyengine_pio.errors import Refusal
 from tinyengine_pio.frontend import Model, read_model
-from tinyengine_pio.ir.graph import Graph, Op
+from tinyengine_pio.ir.graph import Graph
 from tinyengine_pio.kernels.candidate import Candidate
 from tinyengine_pio.kernels.refusals import refuse_unsupported
 from tinyengine_pio.kernels.selection import allowed
@@ -43,6 +42,7 @@ from tinyengine_pio.passes.winograd import quantize_for_winograd
 from tinyengine_pio.planner.budget import Limit, fit
 from tinyengine_pio.planner.checker import check
 from tinyengine_pio.planner.model import ModelPlanner
+from tinyengine_pio.planner.plan import Plan
 from tinyengine_pio.targets import Board, Target
 
 RAM_RESERVE = 2048  # of a board's memory, for the rest of the firmware
@@ -57,28 +57,17 @@ class Build:
     planners: Sequence[ModelPlanner]  # one for each model, for asking about other plans
 
 
-@dataclass(frozen=True)
-class _Prepared:
-    options: ModelOptions
-    sha256: str
-    planner: ModelPlanner
-    slow_paths: Mapping[Op, str]
-    loss: Loss | None
-    self_test: SelfTest | None
-
-
 def compile_models(
     options: BuildOptions, target: Target, board: Board, read: Callable[[Path], Model] = read_model
 ) -> Build:
     prepared = [_prepare(read(model.path), model, target) for model in options.models]
+    planners = [planner for planner, _ in prepared]
     ram = _limit("ram", options.ram, board.ram, RAM_RESERVE)
     flash = _limit("flash", options.flash, board.flash, FLASH_RESERVE)
-    fitted = fit([model.planner for model in prepared], ram, flash)
-    models = []
-    for model, route in zip(prepared, fitted.routes, strict=True):
-        plan = model.planner.plan(route)
-        check(plan)
-        models.append(CompiledModel(model.options, model.sha256, plan, model.slow_paths, model.loss, model.self_test))
+    fitted = fit(planners, ram, flash)
+    models = [finish(planner.plan(route)) for (planner, finish), route in zip(prepared, fitted.routes, strict=True)]
+    for compiled in models:
+        check(compiled.plan)
     files = source_files(models)
     for compiled in models:
         files |= attribute_files(compiled)
@@ -86,7 +75,7 @@ def compile_models(
     _note_cmsis_nn(report, cmsis_nn_folder.calls_in(files), options.cmsis_nn)
     report["files"] = sorted([*files, "report.json"])
     files["report.json"] = json.dumps(report, indent=1) + "\n"
-    return Build(files, report, models, [model.planner for model in prepared])
+    return Build(files, report, models, planners)
 
 
 def _note_cmsis_nn(report: dict[str, Any], calls: Sequence[str], folder: Path | None) -> None:
@@ -100,7 +89,10 @@ def _note_cmsis_nn(report: dict[str, Any], calls: Sequence[str], folder: Path | 
     report["notes"] = [*report["notes"], note]
 
 
-def _prepare(model: Model, options: ModelOptions, target: Target) -> _Prepared:
+def _prepare(
+    model: Model, options: ModelOptions, target: Target
+) -> tuple[ModelPlanner, Callable[[Plan], CompiledModel]]:
+    """All that precedes the choice of a plan, which depends on the other models too."""
     with _naming(options):
         named = attach_layer_options(model.graph, options.layers)
         if options.detection:
@@ -114,7 +106,7 @@ def _prepare(model: Model, options: ModelOptions, target: Target) -> _Prepared:
             graph = append_decoder(graph, options.detection)
             candidates.append([decoder(graph.ops[-1])])
         planner = ModelPlanner(graph, candidates, target, options)
-    return _Prepared(options, model.sha256, planner, slow_paths, loss, self_test)
+    return planner, lambda plan: CompiledModel(options, model.sha256, plan, slow_paths, loss, self_test)
 
 
 def _optimised(named: Graph, options: ModelOptions) -> Graph:
