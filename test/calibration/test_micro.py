@@ -1,0 +1,49 @@
+"""`self_test` never takes its known output from TFLite Micro where that is wrong."""
+
+import numpy as np
+import pytest
+
+from cases import boxes, elementwise, recurrent, weighted
+from support.models import Builder
+from tinyengine_pio.calibration.micro import NoAnswer, run_micro
+from tinyengine_pio.frontend import read_model
+
+
+def alone(kind, dtype, **source):
+    b = Builder()
+    x = b.input((1, 40), dtype, **source)
+    return b.build(b.op(kind, [x], [b.tensor(x.shape, dtype)]))
+
+
+def edited(values, kind, edit, **keywords):
+    return next(iter(weighted.edited(weighted.layers(values, ("3x3",), (kind,)), "", edit, **keywords).values()))
+
+
+WRONG = {
+    "RELU6": lambda: alone("RELU6", "int16"),
+    "LOGISTIC": lambda: alone("LOGISTIC", "int8", scale=8),
+    "TANH": lambda: alone("TANH", "int8", scale=8),
+    "SPACE_TO_BATCH_ND": lambda: boxes.models(boxes.FOR_LITERT)["padded to batch int8"],
+    "ADD": lambda: elementwise.binary()["ADD int32 relu6"].model,
+    "DEQUANTIZE": lambda: edited("float32", "conv", weighted.small_weights, dtype="int8", per_channel=True),
+    "DEPTHWISE_CONV_2D": lambda: edited("int16", "depthwise", weighted.int32_bias),
+    "UNIDIRECTIONAL_SEQUENCE_LSTM": lambda: recurrent.dynamic_range()["lstm hybrid plain"],
+}
+
+
+@pytest.mark.parametrize("kind", WRONG)
+def test_a_known_fault_gives_no_answer(kind, tmp_path):
+    path = tmp_path / "m.tflite"
+    path.write_bytes(WRONG[kind]())
+    graph = read_model(path).graph
+    with pytest.raises(NoAnswer, match=rf"computes operator \d+ \({kind},.* wrongly"):
+        run_micro(path, graph, graph, [])
+
+
+def test_a_relu6_that_keeps_its_scale_is_answered(tmp_path):
+    b, path = Builder(), tmp_path / "m.tflite"
+    x = b.input((3,), "int16", scale=2**-10)
+    path.write_bytes(b.build(b.op("RELU6", [x], [b.like(x)])))
+    graph = read_model(path).graph
+    ((output,),) = run_micro(path, graph, graph, [(np.int16([-5, 5, 7000]),)])
+    assert output.tolist() == [0, 5, 6144]
