@@ -73,3 +73,12 @@ def test_missing_and_damaged_files_are_refused(tmp_path):
         path.write_bytes(content)
         with pytest.raises(OptionError, match="is not NumPy data"):
             read_records(path, QUANTIZED)
+
+
+@pytest.mark.parametrize(
+    "header", ["{'shape': (", "{[]: 1}", "1\n  2\n 3", str({"descr": "i1", "fortran_order": False, "shape": (2**70,)})]
+)
+def test_a_damaged_header_is_refused(tmp_path, header):
+    (tmp_path / "data.npy").write_bytes(b"\x93NUMPY\1\0" + bytes([len(header), 0]) + header.encode())
+    with pytest.raises(OptionError, match="is not NumPy data"):
+        read_records(tmp_path / "data.npy", QUANTIZED)

@@ -4,6 +4,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from tinyengine_pio.ir.graph import Array, Graph, Tensor
 Record = tuple[Array, ...]
 """What one inference is given: an array for each input, in its type and shape."""
 
-DAMAGE = (ValueError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_BAD_ARCHIVE = (EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_BAD_HEADER = (ValueError, TypeError, SyntaxError, TokenError, OverflowError, MemoryError)  # NumPy parses it as Python
 
 
 def read_records(path: Path, graph: Graph) -> list[Record]:
@@ -38,7 +40,7 @@ def read_arrays(path: Path) -> dict[str, Array]:
             arrays = {"x": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
     except OSError as error:
         raise OptionError(f"cannot read {path} ({error.strerror or error})") from None
-    except DAMAGE as error:
+    except (*_BAD_ARCHIVE, *_BAD_HEADER) as error:
         cause = "holds Python objects, which are never loaded" if "Object arrays" in str(error) else "is not NumPy data"
         raise OptionError(f"{path} {cause}; save arrays of numbers, as in numpy.savez(file, x=inputs)") from None
     return {key: array for key, array in arrays.items() if isinstance(array, np.ndarray)}
