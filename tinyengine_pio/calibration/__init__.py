@@ -1,1 +1,1 @@
-"""Runs a graph on the user's data at compile time, to choose the scales of lossy layers and measure their error."""
+"""Runs a graph at compile time: for the scales and the error of lossy layers, and for the output of `self_test`."""

@@ -8,16 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tinyengine_pio.calibration.real_values import converted
 from tinyengine_pio.calibration.softmax import softmax
-from tinyengine_pio.ir.fixed_point import (
-    activation_range,
-    quantize_multiplier,
-    rescale,
-    rescale_sums,
-    rescales_in_double,
-)
+from tinyengine_pio.ir.fixed_point import activation_range, rescale, rescale_sums, rescales_in_double
 from tinyengine_pio.ir.graph import Array, Op
 from tinyengine_pio.kernels.portable.elementwise import conversion, operators, tables
 from tinyengine_pio.kernels.portable.movement.operators import movement_of
+from tinyengine_pio.kernels.portable.reducing.along_axes import sum_scale
 from tinyengine_pio.kernels.tuned.linear import filters
 
 Function = Callable[..., list[Array]]
@@ -106,12 +101,8 @@ def _average_pool(op: Op, image: Array) -> Array:
 
 
 def _sum(op: Op, values: Array, axes: Array) -> Array:
-    source = op.inputs[0]
-    divisor = source.size // op.output.size if op.kind == "MEAN" else 1
-    multiplier, shift = quantize_multiplier(source.scale / op.output.scale)
-    headroom = min(divisor.bit_length() - 1, 31 + shift)
-    sums = (values.astype(np.int64) - source.zero_point).sum(axis=_axes(values, axes), keepdims=True)
-    return _clamped(op, rescale(sums, (multiplier << headroom) // divisor, shift - headroom) + op.output.zero_point)
+    sums = (values.astype(np.int64) - op.inputs[0].zero_point).sum(axis=_axes(values, axes), keepdims=True)
+    return _clamped(op, rescale(sums, *sum_scale(op)) + op.output.zero_point)
 
 
 def _extreme(op: Op, values: Array, axes: Array) -> Array:
