@@ -49,15 +49,23 @@ def _suitable_layers(graph: Graph, original: Graph, options: ModelOptions) -> It
         if is_demanded(op) and op.index not in remaining:
             raise _refusal(op, "it is folded into its neighbours")
     kernels = {op.index: (op.window.y.taps, op.window.x.taps) for op in original.ops}
+    by_rows = _fed_by_rows(graph) if options.input == "rows" else ()
     for op in graph.ops:
+        fault = "input=rows needs it to run by rows" if op in by_rows else unsuitability(op, options)
         if is_demanded(op):
-            if fault := unsuitability(op, options):
+            if fault:
                 raise _refusal(op, fault)
             yield op
-        elif options.winograd == "int8" and options.calibration and not unsuitability(op, options):
+        elif options.winograd == "int8" and options.calibration and not fault:
             is_cropped = kernels[op.index] != (op.window.y.taps, op.window.x.taps)  # no attribute could describe it
-            if not is_cropped and "winograd" in op.attrs.get("kernel", "winograd"):
+            if not is_cropped and "kernel" not in op.attrs:
                 yield op
+
+
+def _fed_by_rows(graph: Graph) -> tuple[Op, ...]:
+    """The operators up to the input's last reader."""
+    ends = [end for end, op in enumerate(graph.ops, 1) if any(t.storage in graph.inputs for t in op.inputs)]
+    return graph.ops[: max(ends, default=0)]
 
 
 def _refusal(op: Op, reason: str) -> OptionError:

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from tinyengine_pio.config.options import ModelOptions
-from tinyengine_pio.errors import OptionError
 from tinyengine_pio.ir.fixed_point import rescales_in_float
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.selection import allowed
@@ -58,13 +57,10 @@ def kernel_objection(converted: Op) -> str | None:
 
 
 def gains(op: Op, converted: Op, target: Target, options: ModelOptions) -> bool:
-    """Over the direct kernels. A layer forced to `winograd` has none."""
+    """Over the direct kernels."""
     cycles = _least_cycles(converted, target, options) * LEAST_GAIN
     return cycles < _least_cycles(op, target, replace(options, winograd="off"))
 
 
 def _least_cycles(op: Op, target: Target, options: ModelOptions) -> float:
-    try:
-        return min((candidate.cycles for candidate in allowed(op, target, options).candidates), default=math.inf)
-    except OptionError:  # the kernel that `layers` forces is not among them
-        return math.inf
+    return min((candidate.cycles for candidate in allowed(op, target, options).candidates), default=math.inf)
