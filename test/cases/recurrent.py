@@ -90,3 +90,30 @@ def svdfs(kind, state="int16"):
 def dynamic_range():
     layers = {"plain": {}, "batches": LSTMS["batches"]}
     return _models(lstm, "hybrid", layers) | _models(svdf, "hybrid", {"plain": {}, "rank": {"rank": 2}})
+
+
+def near_ties():
+    """Scales whose product is just under a power of two, and that power itself if it is rounded to float32."""
+    over, under = 1 + 2**-13, 1 - 2**-13
+    gates = dict.fromkeys(range(1, 5), 2**-7 * under) | dict.fromkeys(range(12, 16), 2**-13)
+    table = {  # the scales of operands; -1 is the output
+        "lstm gates": (lstm, (8, 30, 6), {0: 2**-6 * over, **gates}),
+        "svdf state": (svdf, (400, 2), {0: 2**-6 * over, 1: 2**-7 * under, 2: 2**-16, 3: 2**-28, 4: 2**-12, -1: 2**-7}),
+        "svdf output": (
+            svdf,
+            (400, 2),
+            {0: 2**-6, 1: 2**-14, 2: 2**-3 * under, 3: 2**-15, 4: 2**-12 * over, -1: 2**-14},
+        ),
+    }
+    models = {}
+    for label, (layer, shape, scales) in table.items():
+        b = builder(label)
+        y = layer(b, "int8", shape, units=16)
+        tensors = [b.graph.tensors[index] for index in (*b.graph.operators[0].inputs, y.index)]
+        for position, scale in scales.items():
+            tensors[position].quantization.scale = np.float32([scale])
+        if label == "svdf output":  # sums so small that a factor of 1/2 does not saturate them
+            b.model.buffers[tensors[2].buffer].data = np.ones(tensors[2].shape, np.int16).view(np.uint8).ravel()
+            b.model.buffers[tensors[3].buffer].data = np.zeros(4 * 16, np.uint8)
+        models[label] = b.build(y)
+    return models

@@ -21,7 +21,7 @@ def every_model():
 
 
 def test_on_the_host():
-    assert_exact(every_model(), "host", cflags=["-O0"])
+    assert_exact(every_model() | recurrent.near_ties(), "host", cflags=["-O0"])
 
 
 def test_on_a_core_without_division_or_unaligned_access():

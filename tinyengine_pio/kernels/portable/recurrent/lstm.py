@@ -96,7 +96,7 @@ def binary_cell(op: Op) -> str | None:
 
 def _gate_multiplier(op: Op, position: int) -> float:
     source = operand(op, 0 if position in FROM_INPUT else HIDDEN)
-    return float(np.float32(source.scale) * np.float32(operand(op, position).scale)) / 2.0**GATE_INPUT_POWER
+    return source.scale * operand(op, position).scale / 2.0**GATE_INPUT_POWER
 
 
 def _greatest_multiplier(op: Op) -> float:

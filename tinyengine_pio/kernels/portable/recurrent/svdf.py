@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tinyengine_pio.ir.fixed_point import ACTIVATION_BOUNDS
-from tinyengine_pio.ir.graph import Op, Tensor
+from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.ir.work import macs
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Kernel, Site, Unit
@@ -44,14 +44,9 @@ def _integer_types(op: Op) -> dict[tuple[int, ...], tuple[str, ...]]:
 
 
 def _multipliers(op: Op) -> tuple[float, float]:
-    """To the state and to the output. The reference computes both in float32."""
-
-    def ratio(source: Tensor, matrix: Tensor, result: Tensor) -> float:
-        with np.errstate(over="ignore"):
-            return float(np.float32(source.scale) * np.float32(matrix.scale) / np.float32(result.scale))
-
-    state = operand(op, STATE)
-    return ratio(op.inputs[0], operand(op, FEATURES), state), ratio(state, operand(op, TIME), op.output)
+    """To the state and to the output."""
+    source, features, time, state = (operand(op, position).scale for position in (0, FEATURES, TIME, STATE))
+    return source * features / state, state * time / op.output.scale
 
 
 def _cycles(op: Op) -> int:
