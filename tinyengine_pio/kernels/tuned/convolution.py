@@ -25,8 +25,8 @@ MAX_SCRATCH = 16384  # beyond this, larger blocks gain under half a percent
 
 
 @dataclass(frozen=True)
-class _Sweep:
-    """What one call of the driver covers: a row, or all the pixels of a layer that has no window."""
+class Sweep:
+    """What one call covers: a row, or all the pixels of a layer that has no window."""
 
     inputs: int
     outputs: int
@@ -34,13 +34,18 @@ class _Sweep:
     rows: Rows | None
     x: Axis = Axis()
 
+    @property
+    def has_table(self) -> bool:
+        """Whether it reads a pointer for each vertical tap, and not the pixels themselves."""
+        return bool(self.rows and self.rows.table)
+
 
 def offer(family: Family, op: Op, target: Target) -> Iterator[Candidate]:
     layer = linear_of(op)
-    yield from _offer(family, op, layer, list(_sweeps(op, layer.weights.shape[3], layer.channels)), target)
+    yield from _offer(family, op, layer, list(sweeps_of(op, layer)), target)
     if _is_one_column(op):  # its rows are single pixels, which fill no tile; but the same bytes are also one long row
         turned = replace(op, window=Window(x=op.window.y))
-        sweep = _Sweep(op.inputs[0].shape[1], op.output.shape[1], 1, None, op.window.y)
+        sweep = Sweep(op.inputs[0].shape[1], op.output.shape[1], 1, None, op.window.y)
         yield from _offer(family, turned, replace(layer, weights=layer.weights.transpose(0, 2, 1, 3)), [sweep], target)
 
 
@@ -50,7 +55,7 @@ def _is_one_column(op: Op) -> bool:
     return op.inputs[0].shape[0] == op.inputs[0].shape[2] == op.output.shape[2] == 1 < op.output.shape[1]
 
 
-def _offer(family: Family, op: Op, layer: Linear, sweeps: list[_Sweep], target: Target) -> Iterator[Candidate]:
+def _offer(family: Family, op: Op, layer: Linear, sweeps: list[Sweep], target: Target) -> Iterator[Candidate]:
     _, taps_y, taps_x, channels = layer.weights.shape
     strip = Strip(taps_y, channels, replace(op.window.x, taps=taps_x, pad=0), family.element_bytes, layer.size)
     gather = family.gather(strip, target)
@@ -63,20 +68,20 @@ def _offer(family: Family, op: Op, layer: Linear, sweeps: list[_Sweep], target: 
                 yield from (_gathered(op, strip, gather, product, sweep, b) for b in _blocks(product, strip, sweep))
 
 
-def _sweeps(op: Op, channels: int, outputs: int) -> Iterator[_Sweep]:
-    source, result = op.inputs[0], op.output
+def sweeps_of(op: Op, layer: Linear) -> Iterator[Sweep]:
+    source, result, channels, outputs = op.inputs[0], op.output, layer.weights.shape[3], layer.channels
     pixels = result.size // outputs
     if op.window == Window() and source.size == pixels * channels:
-        yield _Sweep(pixels, pixels, 1, None)
+        yield Sweep(pixels, pixels, 1, None)
         if source.height == result.height > 1 and pixels % result.height == 0:
             width = pixels // result.height
-            yield _Sweep(width, width, result.height, Rows(in_place=outputs <= channels))
+            yield Sweep(width, width, result.height, Rows(in_place=outputs <= channels))
     else:
         rows = Rows(op.window.y, table=True, pad_value=source.zero_point)
-        yield _Sweep(source.shape[2], result.shape[2], result.height, rows, op.window.x)
+        yield Sweep(source.shape[2], result.shape[2], result.height, rows, op.window.x)
 
 
-def _blocks(product: Product, strip: Strip, sweep: _Sweep) -> list[int]:
+def _blocks(product: Product, strip: Strip, sweep: Sweep) -> list[int]:
     """How many pixels to gather at a time. The last block may be longer, by the pixels that fill no tile."""
     tiles = sweep.outputs // product.pixels
     even = {-(-tiles // -(-tiles // most)) for most in TILES_IN_A_BLOCK} if tiles else set()
@@ -87,7 +92,7 @@ def _blocks(product: Product, strip: Strip, sweep: _Sweep) -> list[int]:
     return sizes + whole
 
 
-def _direct(op: Op, product: Product, sweep: _Sweep) -> Candidate:
+def _direct(op: Op, product: Product, sweep: Sweep) -> Candidate:
     """One pixel, read where it is."""
     program = product.single(1)
 
@@ -96,18 +101,17 @@ def _direct(op: Op, product: Product, sweep: _Sweep) -> Candidate:
         return f"{site.routine(program.routine)}({site.input()}, {packed}, {site.output()}, NULL);"
 
     cycles = round(program.cycles() + program.routine.flash / 8)
-    return Candidate(
-        f"{product.name}_direct", emit, cycles, 0, (PROTOTYPES,), (program.routine,), _weights(op, product)
-    )
+    weights = stored_weights(op, product.name, product.packed_bytes)
+    return Candidate(f"{product.name}_direct", emit, cycles, 0, (PROTOTYPES,), (program.routine,), weights)
 
 
-def _weights(op: Op, product: Product) -> dict[Hashable, int]:
-    """Layers that are alike in all of this pack to the same array."""
+def stored_weights(op: Op, form: str, packed_bytes: int) -> dict[Hashable, int]:
+    """For `Candidate.shared`: layers that are alike in all of this pack to the same array."""
     scales = op.inputs[0].quantization, op.output.quantization, op.activation
-    return {(op.inputs[1:], scales, product.name): product.packed_bytes}
+    return {(op.inputs[1:], scales, form): packed_bytes}
 
 
-def _gathered(op: Op, strip: Strip, gather: Program, product: Product, sweep: _Sweep, block: int) -> Candidate:
+def _gathered(op: Op, strip: Strip, gather: Program, product: Product, sweep: Sweep, block: int) -> Candidate:
     rest = sweep.outputs % product.pixels
     main = product.tiles() if block >= 2 * product.pixels else product.single(product.pixels)
     tail = product.single(rest) if rest else None
@@ -139,7 +143,7 @@ def _gathered(op: Op, strip: Strip, gather: Program, product: Product, sweep: _S
             pad_value=op.inputs[0].zero_point,
             element_bytes=strip.element_bytes,
         )
-        if sweep.rows and sweep.rows.table:
+        if sweep.has_table:
             return f"tinyengine_product_row({params}, {site.rows()}, {site.output()}, {site.scratch});"
         row = f"const void *row = {site.input()};"
         return f"{row}\ntinyengine_product_row({params}, &row, {site.output()}, {site.scratch});"
@@ -163,7 +167,7 @@ def _gathered(op: Op, strip: Strip, gather: Program, product: Product, sweep: _S
         PARAMS_BYTES,
         (UNIT,),
         tuple(program.routine for program in programs),
-        _weights(op, product),
+        stored_weights(op, product.name, product.packed_bytes),
         scratch=product.staging_bytes + strip.bytes(block),
         rows=sweep.rows,
         lead={} if sweep.rows else {0: lead},

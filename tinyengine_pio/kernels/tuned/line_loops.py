@@ -3,14 +3,60 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
 
+from tinyengine_pio.ir.graph import Array
 from tinyengine_pio.kernels.asm.block import Block, Value
-from tinyengine_pio.kernels.asm.function import Function, Program, Slot, Variable
-from tinyengine_pio.kernels.tuned.sliding import Line, Run, runs
+from tinyengine_pio.kernels.asm.function import DoesNotFit, Function, Program, Slot, Variable
+from tinyengine_pio.kernels.tuned.sliding import Line, Run, Slider, runs
+
+WIDTHS_OFFERED = 2
 
 Term = tuple[int, str, Value, Value]  # the output, the instruction that adds to its sum, and the two factors
+
+
+@dataclass(frozen=True)
+class Filter(ABC):
+    """What one instruction set's routines depend on, beside the width of their tiles and their form."""
+
+    line: Line
+
+    @property
+    @abstractmethod
+    def channel_bytes(self) -> int:
+        """Of the packed constants."""
+
+    @abstractmethod
+    def loops(self, rolled: bool, by_taps: bool) -> LineLoops:
+        """With `by_taps`, a line's products are ordered by their tap, and not by their input."""
+
+
+def widest_sliders(
+    name: str, spec: Filter, pack: Callable[[], Array], max_width: int, small_width: int | None = None
+) -> Iterator[Slider]:
+    """The widest tiles that fit, of those that split the line evenly; and in the shortest form, `small_width`."""
+    line = spec.line
+    widths = sorted({-(-line.outputs // -(-line.outputs // most)) for most in range(1, max_width + 1)}, reverse=True)
+    packed_bytes = line.channels * line.multiplier * spec.channel_bytes
+    for rolled in line.rollings:
+        widest = islice((width for width in widths if _generate(spec, width, rolled)), WIDTHS_OFFERED)
+        small = [width for width in widths if width == small_width and rolled == line.rollings[-1]]
+        for width in dict.fromkeys([*widest, *small]):
+            if program := _generate(spec, width, rolled):
+                yield Slider(f"{name}_{width}wide" + "_rolled" * rolled, width, program, pack, packed_bytes)
+
+
+@lru_cache(maxsize=1024)
+def _generate(spec: Filter, width: int, rolled: bool) -> Program | None:
+    """Either the taps or the inputs can be what stays in registers; long filters leave room only for the inputs."""
+    for by_taps in (False, True):
+        with suppress(DoesNotFit):
+            return spec.loops(rolled, by_taps).generate(width)
+    return None
 
 
 class LineLoops(ABC):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -64,6 +65,7 @@ def filters(op: Op) -> Array:
     return weights if op.kind == "CONV_2D" else weights[:, None, None, :]
 
 
+@lru_cache(maxsize=1)  # the rules and offers of every family ask about one operator in turn
 def linear_of(op: Op) -> Linear:
     source, bias_tensor = op.inputs[0], op.optional(2)
     weights = filters(op) - op.inputs[1].zero_point
@@ -77,6 +79,13 @@ def linear_of(op: Op) -> Linear:
     layer = Linear(weights, bias, *channel_multipliers(op), least, most, op.output.zero_point, *bounds)
     layer = replace(layer, weight_zero_point=op.inputs[1].zero_point, in_float=rescales_in_float(op))
     return _tamed(layer) if source.dtype == np.int8 else replace(layer, size=2, rounds_once=has_wide_sums(op))
+
+
+def channel_groups(channels: int, size: int) -> Array:
+    """[group, channel]. A last group that would be short starts early, and so computes some channels again."""
+    starts = np.minimum(np.arange(0, channels, size), max(channels - size, 0))
+    groups: Array = np.minimum(starts[:, None] + np.arange(size), channels - 1)
+    return groups
 
 
 def constant_outputs(layer: Linear) -> tuple[Array, Array]:

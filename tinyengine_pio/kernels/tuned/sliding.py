@@ -11,6 +11,8 @@ from tinyengine_pio.kernels.asm.function import Program
 from tinyengine_pio.kernels.tuned.linear import Linear
 from tinyengine_pio.targets import Target
 
+MAX_UNROLLED_TAPS = 16
+
 
 @dataclass(frozen=True)
 class Line:
@@ -25,6 +27,12 @@ class Line:
     input_step: int  # bytes from pixel to pixel
     output_step: int
     pad_value: int
+
+    @property
+    def rollings(self) -> list[bool]:
+        """The forms worth offering: False for code that spells out every line, True for a loop over them."""
+        may_unroll = self.lines == 1 or self.lines * self.along.taps <= MAX_UNROLLED_TAPS
+        return [False] * may_unroll + [True] * (self.lines > 1)
 
 
 @dataclass(frozen=True)

@@ -7,33 +7,27 @@ For each channel the weights hold the sum's starting value, the pairs of taps of
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
 from tinyengine_pio.ir.graph import Array, Axis
 from tinyengine_pio.kernels.asm import timing
 from tinyengine_pio.kernels.asm.block import Block, Value
-from tinyengine_pio.kernels.asm.function import DoesNotFit, Function, Program
+from tinyengine_pio.kernels.asm.function import Function
 from tinyengine_pio.kernels.tuned.dsp.halfwords import extract, twice
 from tinyengine_pio.kernels.tuned.dsp.requantize import WORDS, Requantization, Requantizer, Solver
-from tinyengine_pio.kernels.tuned.line_loops import LineLoops, Term
+from tinyengine_pio.kernels.tuned.line_loops import Filter, LineLoops, Term, widest_sliders
 from tinyengine_pio.kernels.tuned.linear import Linear
 from tinyengine_pio.kernels.tuned.sliding import Line, Run, Slider
 from tinyengine_pio.targets import Target
 
 MAX_WIDTH = 9
-MAX_UNROLLED_TAPS = 16
-WIDTHS_OFFERED = 2
 
 
 @dataclass(frozen=True)
-class Filter:
-    line: Line
-    width: int
-    rolled: bool  # it loops over the lines
+class _Filter(Filter):
     requantizer: Requantizer
     dual_issue: bool
     weight_zero_point: int
@@ -46,23 +40,15 @@ class Filter:
     def channel_bytes(self) -> int:
         return 4 * (1 + self.line.lines * self.line_words + WORDS)
 
+    def loops(self, rolled: bool, by_taps: bool) -> LineLoops:
+        return _Generator(self, rolled, by_taps)
+
 
 def sliders(layer: Linear, line: Line, target: Target) -> Iterator[Slider]:
     channels = np.arange(layer.channels)
-    solution = Solver(layer).solve(channels, np.zeros_like(channels))
-    if not solution:
-        return
-    widths = sorted({-(-line.outputs // -(-line.outputs // most)) for most in range(1, MAX_WIDTH + 1)}, reverse=True)
-    forms = [False] * (line.lines == 1 or line.lines * line.along.taps <= MAX_UNROLLED_TAPS) + [True] * (line.lines > 1)
-    for rolled in forms:
-        offered = 0
-        for width in widths:
-            spec = Filter(line, width, rolled, solution.requantizer, target.dual_issue, layer.weight_zero_point)
-            if offered < WIDTHS_OFFERED and (program := _generate(spec)):
-                offered += 1
-                pack = partial(_pack, layer, solution, spec)
-                name = f"dsp_{width}wide" + "_rolled" * rolled
-                yield Slider(name, width, program, pack, layer.channels * spec.channel_bytes)
+    if solution := Solver(layer).solve(channels, np.zeros_like(channels)):
+        spec = _Filter(line, solution.requantizer, target.dual_issue, layer.weight_zero_point)
+        yield from widest_sliders("dsp", spec, partial(_pack, layer, solution, spec), MAX_WIDTH)
 
 
 def _tap_pairs(along: Axis) -> list[int]:
@@ -72,7 +58,7 @@ def _tap_pairs(along: Axis) -> list[int]:
     return list(range(0, along.taps, 2))
 
 
-def _pack(layer: Linear, solution: Requantization, spec: Filter) -> Array:
+def _pack(layer: Linear, solution: Requantization, spec: _Filter) -> Array:
     firsts = np.array(_tap_pairs(spec.line.along))
     firsts = np.pad(firsts, (0, len(firsts) % 2), mode="edge").reshape(-1, 2)
     taps = np.pad(layer.weights[..., 0], ((0, 0), (0, 0), (0, 1))) + spec.weight_zero_point & 0xFF
@@ -111,22 +97,13 @@ def _terms(along: Axis, width: int) -> list[_Term]:
     return terms
 
 
-@lru_cache(maxsize=1024)
-def _generate(spec: Filter) -> Program | None:
-    """Either the inputs or the taps can be what stays in registers; long filters leave room only for the inputs."""
-    for by_taps in (False, True):
-        with suppress(DoesNotFit):
-            return _Generator(spec, by_taps).generate(spec.width)
-    return None
-
-
 class _Generator(LineLoops):
-    def __init__(self, spec: Filter, by_taps: bool) -> None:
+    def __init__(self, spec: _Filter, rolled: bool, by_taps: bool) -> None:
         line, along = spec.line, spec.line.along
         title = f"{line.lines} lines by {along.taps} taps, stride {along.stride}, {line.channels} channels"
         title += f"; requantises with {spec.requantizer.method.value}"
         asm = Function("depthwise", "tinyengine_depthwise_fn", title, spec.dual_issue)
-        super().__init__(asm, line, spec.requantizer.size, spec.rolled, offset_on_stack=spec.rolled)
+        super().__init__(asm, line, spec.requantizer.size, rolled, offset_on_stack=rolled)
         self.spec, self.by_taps = spec, by_taps
         self.line_bytes, self.channel_bytes, self.load_bytes = 4 * spec.line_words, spec.channel_bytes, 4
 

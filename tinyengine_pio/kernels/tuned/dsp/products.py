@@ -16,7 +16,7 @@ from tinyengine_pio.kernels.tuned.dsp import staging
 from tinyengine_pio.kernels.tuned.dsp.gather import gather, in_strip_order
 from tinyengine_pio.kernels.tuned.dsp.multiply import LIFT, Tile, multiply
 from tinyengine_pio.kernels.tuned.dsp.requantize import WORDS, Requantization, Solver
-from tinyengine_pio.kernels.tuned.linear import Linear
+from tinyengine_pio.kernels.tuned.linear import Linear, channel_groups
 from tinyengine_pio.kernels.tuned.strip import Family, Product, Strip
 from tinyengine_pio.targets import Target
 
@@ -85,19 +85,12 @@ class Packing:
         return np.concatenate([common.ravel(), groups.ravel()]).astype(np.uint32)
 
 
-def channel_order(outputs: int, channels: int) -> Array:
-    """The channel that each sum of each group computes. A last group that is not full starts early."""
-    starts = np.minimum(np.arange(0, outputs, channels), max(outputs - channels, 0))
-    order: Array = np.minimum((starts[:, None] + np.arange(channels)).ravel(), outputs - 1)
-    return order
-
-
 def may_lift(ordered: Array) -> bool:
     return bool((256 * ordered[0::2] + ordered[1::2]).min() >= -(2**15))
 
 
 def _pack_for(layer: Linear, weights: Array, solver: Solver, channels: int) -> Packing | None:
-    order = channel_order(layer.channels, channels)
+    order = channel_groups(layer.channels, channels).ravel()
     ordered = weights[order]
     for lifted in (True, False) if layer.size == 1 and not layer.weight_zero_point and may_lift(ordered) else (False,):
         if solution := solver.solve(order, (np.arange(len(order)) % 2 == 0) * LIFT * lifted):

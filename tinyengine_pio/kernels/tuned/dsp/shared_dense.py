@@ -12,8 +12,9 @@ from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Candidate, Site, Unit
 from tinyengine_pio.kernels.portable import fields
 from tinyengine_pio.kernels.tuned.dsp.multiply import LIFT, Tile, multiply
-from tinyengine_pio.kernels.tuned.dsp.products import FAST_CODE, VECTOR_TILES, Packing, channel_order, may_lift
+from tinyengine_pio.kernels.tuned.dsp.products import FAST_CODE, VECTOR_TILES, Packing, may_lift
 from tinyengine_pio.kernels.tuned.dsp.requantize import WORDS, Method, Requantization, Requantizer
+from tinyengine_pio.kernels.tuned.linear import channel_groups
 from tinyengine_pio.targets import Target
 
 UNIT = Unit("shared_dense", 230)
@@ -24,7 +25,8 @@ WIDEN_CYCLES, RESCALE_CYCLES = 8, 42
 def offer(op: Op, target: Target) -> Iterator[Candidate]:
     outputs, depth = op.inputs[1].shape
     channels = next(channels for _, channels in VECTOR_TILES if channels <= max(outputs, 2))
-    weights = np.pad(op.inputs[1].values.astype(np.int64), ((0, 0), (0, depth % 2)))[channel_order(outputs, channels)]
+    order = channel_groups(outputs, channels).ravel()
+    weights = np.pad(op.inputs[1].values.astype(np.int64), ((0, 0), (0, depth % 2)))[order]
     lifted = may_lift(weights) and bool(255 * np.abs(weights).sum(axis=1).max() << LIFT < 2**31)
     bare = Requantizer(Method.NONE, 0, 0, size=4)
     packing = Packing(weights, Requantization(bare, np.zeros(len(weights), int), np.zeros((2, WORDS), int)), lifted)

@@ -12,13 +12,12 @@ from tinyengine_pio.kernels.asm.function import Program
 from tinyengine_pio.kernels.tuned.helium import requantize
 from tinyengine_pio.kernels.tuned.helium.function import REACH, SAVED_VECTORS, VECTOR_BYTES, VectorFunction
 from tinyengine_pio.kernels.tuned.helium.requantize import Scaling
-from tinyengine_pio.kernels.tuned.linear import Linear
+from tinyengine_pio.kernels.tuned.linear import Linear, channel_groups
 from tinyengine_pio.kernels.tuned.sliding import Line, Run, Slider, runs
 from tinyengine_pio.targets import Target
 
 GROUP, WIDTH = 8, 2
 MAX_TAPS = 48  # along a line, to keep a hardware loop within its reach
-MAX_UNROLLED_TAPS = 16
 LINES, PACKED, OUT, SOURCE, AT, NEXT_LINE, GROUPS_LEFT, TILES_LEFT, ZERO_POINT = (f"r{i}" for i in range(9))
 SUMS = (("q0", "q1"), ("q2", "q3"))  # of each output's even and odd channels
 WEIGHTS, PRODUCT, INPUTS = "q4", "q5", ("q6", "q7")
@@ -28,10 +27,9 @@ def sliders(layer: Linear, line: Line, target: Target) -> Iterator[Slider]:
     if line.multiplier > 1 or line.along.taps > MAX_TAPS:
         return
     scaling, pack = Scaling.of(layer), partial(_pack, layer)
-    if line.lines == 1 or line.lines * line.along.taps <= MAX_UNROLLED_TAPS:
-        yield Slider("helium", WIDTH, _routine(line, scaling, False), pack, _packed_bytes(line, scaling))
-    if line.lines > 1:
-        yield Slider("helium_rolled", WIDTH, _routine(line, scaling, True), pack, _packed_bytes(line, scaling))
+    for rolled in line.rollings:
+        program = _routine(line, scaling, rolled)
+        yield Slider("helium" + "_rolled" * rolled, WIDTH, program, pack, _packed_bytes(line, scaling))
 
 
 def _groups(line: Line) -> int:
@@ -44,7 +42,7 @@ def _packed_bytes(line: Line, scaling: Scaling) -> int:
 
 def _pack(layer: Linear) -> Array:
     """For each group: biases, weights by line, tap and channel, scales."""
-    groups = requantize.channel_groups(layer.channels, GROUP)
+    groups = channel_groups(layer.channels, GROUP)
     weights = layer.weights.reshape(layer.channels, -1).astype(np.int8)[groups].transpose(0, 2, 1)
     biases, scales = requantize.pack_constants(layer, groups)
     return np.hstack([biases, weights.reshape(len(groups), -1), scales]).reshape(1, -1).view("<u4")

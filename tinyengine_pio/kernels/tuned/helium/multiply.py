@@ -17,7 +17,7 @@ from tinyengine_pio.kernels.tuned.helium.function import (
     VectorFunction,
 )
 from tinyengine_pio.kernels.tuned.helium.requantize import LANES, Scaling
-from tinyengine_pio.kernels.tuned.linear import Linear
+from tinyengine_pio.kernels.tuned.linear import Linear, channel_groups
 
 SUMS = ("r0", "r2", "r4", "r6", "r8", "r10", "r12", "lr")  # VMLADAV accumulates in even registers only
 PACKED, OUT, PIXELS, GROUPS_LEFT, TRIPS_LEFT = "r1", "r3", ("r5", "r7"), "r9", "r11"
@@ -53,7 +53,7 @@ def pack(layer: Linear, matrix: Matrix) -> Array:
 
     A short chunk is not padded. What is loaded beyond it meets the cleared lanes of the input.
     """
-    groups = requantize.channel_groups(matrix.channels, matrix.group)
+    groups = channel_groups(matrix.channels, matrix.group)
     weights = layer.weights.transpose(0, 2, 1, 3).reshape(matrix.channels, -1).astype(np.int8)[groups]
     chunks = [weights[:, :, chunk.start : chunk.stop].reshape(len(groups), -1) for chunk in matrix.chunks]
     return np.hstack([*chunks, *requantize.pack_constants(layer, groups)]).ravel().view("<u4")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from tinyengine_pio.ir.graph import Op, Window
+from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Candidate, Rows, Site
 from tinyengine_pio.kernels.tuned import convolution
 from tinyengine_pio.kernels.tuned.helium import multiply
@@ -19,14 +19,8 @@ from tinyengine_pio.targets import Target
 
 def offer(op: Op, target: Target) -> Iterator[Candidate]:
     yield from convolution.offer(Family(1, gather, _strip_products), op, target)
-    layer, source, result = linear_of(op), op.inputs[0], op.output
-    depth, pixels = layer.weights[0].size, result.size // layer.channels
-    if op.window != Window() or source.size != pixels * depth:
-        return
-    yield _direct(op, _product(layer, depth, pixels), pixels, None)
-    if source.height == result.height > 1 and pixels % result.height == 0:
-        width = pixels // result.height
-        yield _direct(op, _product(layer, depth, width), width, Rows())
+    layer = linear_of(op)
+    yield from (_direct(op, layer, sweep) for sweep in convolution.sweeps_of(op, layer) if not sweep.has_table)
 
 
 def _strip_products(layer: Linear, strip: Strip, most_pixels: int, target: Target) -> list[Product]:
@@ -48,9 +42,9 @@ def _product(layer: Linear, pitch: int, most_pixels: int) -> Product:
     )
 
 
-def _direct(op: Op, product: Product, pixels: int, rows: Rows | None) -> Candidate:
-    calls = op.output.height if rows else 1
-    depth, channels = (tensor.size // calls // pixels for tensor in (op.inputs[0], op.output))
+def _direct(op: Op, layer: Linear, sweep: convolution.Sweep) -> Candidate:
+    depth, channels, pixels = layer.weights[0].size, layer.channels, sweep.outputs
+    product = _product(layer, depth, pixels)
     tiles, rest = divmod(pixels, product.pixels)
     tiled = pixels - rest
     main = product.tiles() if tiles > 1 else product.single(product.pixels)
@@ -68,10 +62,10 @@ def _direct(op: Op, product: Product, pixels: int, rows: Rows | None) -> Candida
     return Candidate(
         f"{product.name}_direct",
         emit,
-        round(calls * (main.cycles(tile=tiles) + sum(tail.cycles() for tail in tails))),
-        product.packed_bytes,
-        (convolution.PROTOTYPES,),
-        tuple(program.routine for program in (main, *tails)),
-        rows=rows,
-        lead={} if rows else {0: lead},
+        round(sweep.calls * (main.cycles(tile=tiles) + sum(tail.cycles() for tail in tails))),
+        units=(convolution.PROTOTYPES,),
+        routines=tuple(program.routine for program in (main, *tails)),
+        shared=convolution.stored_weights(op, product.name, product.packed_bytes),
+        rows=Rows() if sweep.rows else None,
+        lead={} if sweep.rows else {0: lead},
     )

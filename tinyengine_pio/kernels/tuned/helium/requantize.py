@@ -36,13 +36,6 @@ class Scaling:
         return self.zero_point, self.low, self.high, int(self.any_shift)
 
 
-def channel_groups(channels: int, size: int) -> Array:
-    """[group, channel]. A last group that would be short overlaps the one before it, and so needs no mask."""
-    starts = np.minimum(np.arange(0, channels, size), max(channels - size, 0))
-    groups: Array = np.minimum(starts[:, None] + np.arange(size), channels - 1)
-    return groups
-
-
 def step_back(asm: VectorFunction, groups_left: str, channels: int, size: int, *pointers: str) -> None:
     """Moves the pointers to where the last of `channel_groups` starts, if it is next."""
     if channels > size and (overlap := -channels % size):

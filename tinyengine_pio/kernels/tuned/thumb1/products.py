@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tinyengine_pio.ir.graph import Axis, Op, Window
-from tinyengine_pio.kernels.candidate import Candidate, Rows, Site
-from tinyengine_pio.kernels.tuned.convolution import PROTOTYPES
+from tinyengine_pio.ir.graph import Op
+from tinyengine_pio.kernels.candidate import Candidate, Site
+from tinyengine_pio.kernels.tuned.convolution import PROTOTYPES, Sweep, stored_weights, sweeps_of
 from tinyengine_pio.kernels.tuned.linear import Linear, linear_of
 from tinyengine_pio.kernels.tuned.thumb1.gather import Windows
 from tinyengine_pio.kernels.tuned.thumb1.multiply import Form, Tile, Vector
@@ -21,12 +21,12 @@ CALL_INSTRUCTIONS = 8
 
 def offer(op: Op, target: Target) -> Iterator[Candidate]:
     layer = linear_of(op)
-    sweeps = list(_sweeps(op, layer))
-    for name, form in _forms(layer, max(windows.outputs for windows, _ in sweeps)):
+    sweeps = list(sweeps_of(op, layer))
+    for name, form in _forms(layer, max(sweep.outputs for sweep in sweeps)):
         packed_bytes = form.pack().nbytes
-        for windows, rows in sweeps:
-            if form.pixels <= windows.outputs and (form.pitch or not windows.rows):
-                yield _candidate(op, f"thumb1_{name}", form, packed_bytes, windows, rows)
+        for sweep in sweeps:
+            if form.pixels <= sweep.outputs and (form.pitch or not sweep.has_table):
+                yield _candidate(op, f"thumb1_{name}", form, packed_bytes, sweep)
 
 
 def _forms(layer: Linear, most_pixels: int) -> Iterator[tuple[str, Form]]:
@@ -41,23 +41,9 @@ def _forms(layer: Linear, most_pixels: int) -> Iterator[tuple[str, Form]]:
         yield f"1x8_small{suffix}", Vector(small, 1, pitch, 1)
 
 
-def _sweeps(op: Op, layer: Linear) -> Iterator[tuple[Windows, Rows | None]]:
-    source, result = op.inputs[0], op.output
-    _, taps_y, taps_x, channels = layer.weights.shape
-    pixels = result.size // layer.channels
-    if op.window == Window() and source.size == pixels * channels:
-        whole = Windows(0, Axis(), channels, pixels, pixels, 0)
-        yield whole, None
-        if source.height == result.height > 1 and pixels % result.height == 0:
-            width = pixels // result.height
-            yield replace(whole, inputs=width, outputs=width), Rows(in_place=layer.channels <= channels)
-    else:
-        x = replace(op.window.x, taps=taps_x)
-        windows = Windows(taps_y, x, channels, source.shape[2], result.shape[2], source.zero_point)
-        yield windows, Rows(op.window.y, table=True, pad_value=source.zero_point)
-
-
-def _candidate(op: Op, name: str, form: Form, packed_bytes: int, windows: Windows, rows: Rows | None) -> Candidate:
+def _candidate(op: Op, name: str, form: Form, packed_bytes: int, sweep: Sweep) -> Candidate:
+    (outputs, taps_y, _, channels), rows = form.requantizer.layer.weights.shape, sweep.rows
+    windows = Windows(taps_y * sweep.has_table, sweep.x, channels, sweep.inputs, sweep.outputs, op.inputs[0].zero_point)
     program = form.program(windows)
 
     def emit(site: Site) -> str:
@@ -66,17 +52,15 @@ def _candidate(op: Op, name: str, form: Form, packed_bytes: int, windows: Window
         return f"{site.routine(program.routine)}({source}, {packed}, {site.output()}, {strip});"
 
     # A tile is gathered before any of its outputs is written; without a strip, a pixel is read until its last one is.
-    outputs = form.requantizer.layer.channels
     gathered_early = (windows.outputs - 1) // form.pixels * form.pixels
-    lead = gathered_early * max(outputs - windows.channels, 0) + (0 if form.pitch else outputs)
-    scales = op.inputs[0].quantization, op.output.quantization, op.activation
+    lead = gathered_early * max(outputs - channels, 0) + (0 if form.pitch else outputs)
     return Candidate(
         name,
         emit,
-        round((CALL_INSTRUCTIONS + program.cycles()) * (op.output.height if rows else 1)),
+        round((CALL_INSTRUCTIONS + program.cycles()) * sweep.calls),
         units=(PROTOTYPES,),
         routines=(program.routine,),
-        shared={(op.inputs[1:], scales, name): packed_bytes},
+        shared=stored_weights(op, name, packed_bytes),
         scratch=-(-windows.depth * form.pitch // 4) * 4,
         rows=replace(rows, in_place=False) if rows and not form.pitch else rows,
         lead={} if rows else {0: lead},

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from itertools import islice
+from functools import partial
 
 from tinyengine_pio.ir.graph import Array
 from tinyengine_pio.kernels.asm.block import Block, Value
-from tinyengine_pio.kernels.asm.function import DoesNotFit, Program
-from tinyengine_pio.kernels.tuned.line_loops import LineLoops, Term
+from tinyengine_pio.kernels.tuned.line_loops import Filter, LineLoops, Term, widest_sliders
 from tinyengine_pio.kernels.tuned.linear import Linear
 from tinyengine_pio.kernels.tuned.sliding import Line, Run, Slider
 from tinyengine_pio.kernels.tuned.thumb2.counting import CountedFunction
@@ -20,35 +17,24 @@ from tinyengine_pio.kernels.tuned.thumb2.requantize import LOADS, WORDS_BYTES, R
 from tinyengine_pio.targets import Target
 
 MAX_WIDTH, SMALL_WIDTH = 8, 2
-MAX_UNROLLED_TAPS = 16
-WIDTHS_OFFERED = 2
 
 
 @dataclass(frozen=True)
-class Filter:
-    line: Line
-    width: int
-    rolled: bool  # it loops over the lines
+class _Filter(Filter):
     requantizer: Requantizer
 
     @property
     def channel_bytes(self) -> int:
         return 4 + whole_words(self.line.lines * self.line.along.taps) + WORDS_BYTES
 
+    def loops(self, rolled: bool, by_taps: bool) -> LineLoops:
+        return _Generator(self, rolled, by_taps)
+
 
 def sliders(layer: Linear, line: Line, target: Target) -> Iterator[Slider]:
-    if not (solution := solve(layer)):
-        return
-    widths = sorted({-(-line.outputs // -(-line.outputs // most)) for most in range(1, MAX_WIDTH + 1)}, reverse=True)
-    forms = [False] * (line.lines == 1 or line.lines * line.along.taps <= MAX_UNROLLED_TAPS) + [True] * (line.lines > 1)
-    for rolled in forms:
-        specs = [Filter(line, width, rolled, solution.requantizer) for width in widths]
-        widest = list(islice(filter(_generate, specs), WIDTHS_OFFERED))
-        small = [spec for spec in specs if spec.width == SMALL_WIDTH and rolled == forms[-1]]
-        for spec in dict.fromkeys(widest + small):
-            if program := _generate(spec):
-                name, pack = f"thumb2_{spec.width}wide" + "_rolled" * rolled, partial(_pack, layer, solution, line)
-                yield Slider(name, spec.width, program, pack, layer.channels * spec.channel_bytes)
+    if solution := solve(layer):
+        spec, pack = _Filter(line, solution.requantizer), partial(_pack, layer, solution, line)
+        yield from widest_sliders("thumb2", spec, pack, MAX_WIDTH, SMALL_WIDTH)
 
 
 def _pack(layer: Linear, solution: Requantization, line: Line) -> Array:
@@ -56,21 +42,12 @@ def _pack(layer: Linear, solution: Requantization, line: Line) -> Array:
     return table.reshape(line.channels, line.multiplier, -1).transpose(1, 0, 2).reshape(line.multiplier, -1)
 
 
-@lru_cache(maxsize=1024)
-def _generate(spec: Filter) -> Program | None:
-    """Either the taps or the inputs can be what stays in registers; long filters leave room only for the inputs."""
-    for by_taps in (False, True):
-        with suppress(DoesNotFit):
-            return _Generator(spec, by_taps).generate(spec.width)
-    return None
-
-
 class _Generator(LineLoops):
-    def __init__(self, spec: Filter, by_taps: bool) -> None:
+    def __init__(self, spec: _Filter, rolled: bool, by_taps: bool) -> None:
         line, along = spec.line, spec.line.along
         title = f"{line.lines} lines by {along.taps} taps, stride {along.stride}, {line.channels} channels"
         asm = CountedFunction("depthwise", "tinyengine_depthwise_fn", f"{title}; {spec.requantizer.title}")
-        super().__init__(asm, line, spec.requantizer.size, spec.rolled, offset_on_stack=False)
+        super().__init__(asm, line, spec.requantizer.size, rolled, offset_on_stack=False)
         self.spec, self.by_taps = spec, by_taps
         self.line_bytes, self.channel_bytes, self.load_bytes = along.taps, spec.channel_bytes, 1
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from tinyengine_pio.ir.graph import Array
 from tinyengine_pio.kernels.asm import timing
-from tinyengine_pio.kernels.tuned.dsp.products import channel_order
-from tinyengine_pio.kernels.tuned.linear import Linear
+from tinyengine_pio.kernels.tuned.linear import Linear, channel_groups
 from tinyengine_pio.kernels.tuned.strip import Product, Strip
 from tinyengine_pio.kernels.tuned.thumb2.multiply import Tile, multiply
 from tinyengine_pio.kernels.tuned.thumb2.packing import records
@@ -51,7 +50,7 @@ def _in_strip_order(weights: Array, strip: Strip) -> Array:
 
 
 def _pack(tile: Tile, weights: Array, solution: Requantization) -> Array:
-    order = channel_order(tile.outputs, tile.channels).reshape(tile.groups, -1)
+    order = channel_groups(tile.outputs, tile.channels)
     words = solution.words[order].reshape(tile.groups, -1)
     by_depth = weights[order].transpose(0, 2, 1).reshape(tile.groups, -1)
     if not tile.common_words:
