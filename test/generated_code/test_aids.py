@@ -149,3 +149,10 @@ def test_the_self_test_is_refused_without_a_known_output(tmp_path, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(pytest.fail.Exception, match="tflite-micro is not installed"):
         generate(tmp_path, {"m": in_float()}, "host", ["self_test=true"])
+
+
+def test_the_self_test_of_a_detector(tmp_path):
+    b = Builder(0)
+    model = b.build(b.dequantize(b.conv(b.input((1, 4, 4, 2)), 6, kernel=3)))
+    generate(tmp_path, {"m": model}, "host", ["self_test=true", "detection.heads=[{output: 0, anchors: [2, 3]}]"])
+    assert evaluate(tmp_path, "te_m_self_test()") == [0]
