@@ -28,4 +28,17 @@ static inline int32_t tinyengine_quantize_value(float value, float scale, int32_
     return zero_point + whole + (steps >= 0.5f) - (steps <= -0.5f);
 }
 
+/* The same for types of 32 and 64 bits, whose limits a float cannot hold. */
+static inline int64_t tinyengine_quantize_wide(float value, float scale, int64_t zero_point, int64_t low, int64_t high)
+{
+    float steps = value / scale;
+    int64_t whole;
+    if (!(steps > (float)INT64_MIN)) return low;
+    if (steps >= -(float)INT64_MIN) return high;
+    whole = (int64_t)steps;
+    steps -= (float)whole;
+    whole += zero_point + (steps >= 0.5f) - (steps <= -0.5f);
+    return whole < low ? low : whole > high ? high : whole;
+}
+
 #endif

@@ -78,6 +78,21 @@ def test_quantize_rounds_half_away_from_zero_and_clamps(folder):
     assert_values(folder, checks | {"te_kws_input1_quantize(0.375f)": 0.375})
 
 
+def test_quantize_treats_wide_integers_alike_and_gives_bool_0_or_1(tmp_path):
+    b = Builder()
+    inputs = [b.input((2,), dtype) for dtype in ("int32", "int64", "uint32", "bool", "float16")]
+    generate(tmp_path, {"m": b.build(*inputs)}, "host")
+    by_input = [
+        {"0.49999997f": 0, "-2.5f": -3, "8388609": 8388609, "3e9f": 2**31 - 1, "-3e9f": -(2**31), "NAN": -(2**31)},
+        {"8589934592.0f": 2**33, "1e30f": float(2**63 - 1), "-INFINITY": -(2**63)},
+        {"-1": 0, "3e9f": 3 * 10**9, "5e9f": 2**32 - 1},
+        {"0": 0, "-1": 1, "256": 1},
+    ]
+    checks = {f"te_m_input{i}_quantize({real})": to for i, cases in enumerate(by_input) for real, to in cases.items()}
+    assert_values(tmp_path, checks)
+    assert "te_m_input4_quantize" not in (tmp_path / "out" / "te_m.h").read_text()
+
+
 def test_dequantize(folder):
     expected = {
         "te_kws_output0_dequantize(-1.5f)": -1.5,
