@@ -121,3 +121,21 @@ def test_heads_that_are_not_outputs_survive_whole(tmp_path):
     for answers in found.values():
         for (got,), want in zip(answers, wanted, strict=True):
             assert_same_boxes(got, want)
+
+
+def test_an_input_with_its_channels_first_gives_boxes_in_its_pixels(tmp_path):
+    models, wanted, records = {}, {}, {}
+    for name, channels in {"transposed": 3, "one_transposed": 1, "reshaped": 1}.items():
+        b = Builder(seed=3)
+        x = b.input((1, channels, *IMAGE))
+        x = b.reshape(x, (1, *IMAGE, 1)) if name == "reshaped" else b.transpose(x, (0, 2, 3, 1))
+        models[name] = b.build(b.conv(x, 6, kernel=3, stride=8, scale=0.03, zero_point=0))
+        records[name] = oracle.records_for(models[name])[:1]
+        ((head,),) = oracle.run(models[name], records[name])
+        wanted[name] = yolo_boxes([real_values(head, 0.03, 0)], [[4, 6]], IMAGE, 0.1)
+    found, _ = detect(
+        tmp_path, models, "host", ["detection.heads=[{output: 0, anchors: [4, 6]}]"], records, [(ROOM, 0.1)]
+    )
+    for name, ((got,),) in found.items():
+        assert len(got)
+        assert_same_boxes(got, wanted[name])

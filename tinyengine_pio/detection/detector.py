@@ -17,6 +17,7 @@ DETECT = "DETECT"
 BOX_FIELDS = 5  # x, y, width, height and objectness
 CANDIDATE_BYTES = 8  # as in tinyengine_yolo.h
 LINK_BYTES = 4  # as in tinyengine_fomo.h
+CHANNELS_TO_LAST = [0, 2, 3, 1]
 PROBABILITY_SLACK = 0.05  # a quantised range seldom ends exactly at 0 and 1
 
 
@@ -52,8 +53,19 @@ def _image_size(graph: Graph) -> tuple[int, int]:
     """Of the first input that is an image, or else of the one that a flat input becomes."""
     for tensor in (*graph.inputs, *(operand for op in graph.ops for operand in op.inputs)):
         if len(tensor.shape) == 4 and not tensor.is_constant:
-            return tensor.shape[1], tensor.shape[2]
-    raise OptionError(f"detection needs an image of (1, rows, columns, channels), not {graph.inputs[0].shape}")
+            rows = 2 if _has_channels_first(tensor, graph) else 1
+            return tensor.shape[rows], tensor.shape[rows + 1]
+    raise OptionError("detection needs an image of (1, rows, columns, channels), but the model reads none")
+
+
+def _has_channels_first(image: Tensor, graph: Graph) -> bool:
+    """Models from PyTorch move the channels last before the first convolution; a single one, by a reshape."""
+    for op in graph.ops:
+        if op.kind == "TRANSPOSE" and op.inputs[1].values.tolist() == CHANNELS_TO_LAST:
+            return True
+        if op.kind in ("CONV_2D", "DEPTHWISE_CONV_2D"):
+            return image.shape[1] == op.inputs[0].shape[3] == 1 != image.shape[3]
+    return False
 
 
 def _yolo_classes(head: HeadOptions, tensor: Tensor, classes: int | None) -> int:
