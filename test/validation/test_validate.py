@@ -3,13 +3,13 @@
 import json
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from support import oracle
 from support.models import Builder
+from support.shared import FOLDER, model_path
 from tinyengine_pio.cli import main
 from tinyengine_pio.config import load_options
 from tinyengine_pio.frontend import read_model
@@ -17,8 +17,8 @@ from tinyengine_pio.passes.rewrite import substitute
 from tinyengine_pio.targets import TARGETS, Board
 from tinyengine_pio.validation import progress, validate
 from tinyengine_pio.validation.comparison import compare
+from tinyengine_pio.validation.micro_faults import is_wrong_in_micro
 
-SHARED = Path(__file__).resolve().parents[3] / "shared" / "models"
 SHAPE = (1, 6, 6, 4)
 
 
@@ -98,6 +98,52 @@ def test_a_lossy_option_excuses_only_its_own_layers_and_later_ones(tmp_path):
     assert (late.passed, late.first_difference.index, late.lossy_options) == (True, 2, ["requantize=float"])
 
 
+def test_int8_edges_get_what_the_dropped_conversion_would_give(tmp_path, capsys):
+    b = Builder()
+    x = b.input((1, 600), "uint8", scale=0.01, zero_point=100)
+    (tmp_path / "net.tflite").write_bytes(b.build(b.dense(b.quantize(x, scale=0.004, zero_point=3), 40)))
+
+    assert run_json(capsys, tmp_path / "net.tflite", "--set", "io=int8")["passed"]
+
+
+def test_a_model_with_no_input(tmp_path, capsys):
+    b = Builder()
+    (tmp_path / "net.tflite").write_bytes(b.build(b.constant([1.0, 2.0])))
+
+    assert run_json(capsys, tmp_path / "net.tflite")["outputs"][0]["comparison"]["values"] == 2
+
+
+def test_a_known_fault_of_tflite_micro_does_not_fail_the_build(tmp_path, capsys):
+    b = Builder()
+    x = b.input((1, 64), scale=0.05, zero_point=0)
+    (tmp_path / "net.tflite").write_bytes(b.build(b.op("RELU6", [x], [b.like(x, scale=6 / 255, zero_point=-128)])))
+
+    result = run_json(capsys, tmp_path / "net.tflite")
+
+    assert result["reference"] == "backend: reference"
+    assert "known to compute operator 0 (RELU6" in result["fallback_reason"]
+
+
+@pytest.mark.parametrize("is_wrong", [False, True])
+def test_only_the_known_faults_rule_tflite_micro_out(tmp_path, is_wrong):
+    b = Builder()
+    x = b.input(SHAPE, scale=8 if is_wrong else 7, zero_point=3)
+    whole, deep = b.input((4,), "int32"), b.input(SHAPE, "int16")
+    paddings, batches = b.constant([[0, 2 * is_wrong], [0, 0]]), b.like(x, (4, 3 + is_wrong, 3, 4))
+    bias = b.constant([1] * 4, "int32" if is_wrong else "int64")
+    window = {"stride_h": 1, "stride_w": 1, "depth_multiplier": 1}
+    outputs = [
+        b.op("RELU6", [x], [b.like(x, zero_point=3 + is_wrong)]),
+        *(b.op(kind, [x], [b.like(x)]) for kind in ("LOGISTIC", "TANH")),
+        b.op("SPACE_TO_BATCH_ND", [x, b.constant([2, 2]), paddings], [batches]),
+        b.op("ADD", [whole, whole], [b.like(whole)], fused_activation_function="RELU" if is_wrong else "NONE"),
+        b.op("DEPTHWISE_CONV_2D", [deep, b.random_constant((1, 1, 1, 4)), bias], [b.like(deep)], **window),
+    ]
+    (tmp_path / "net.tflite").write_bytes(b.build(*outputs))
+
+    assert list(map(is_wrong_in_micro, read_model(tmp_path / "net.tflite").graph.ops)) == [is_wrong] * len(outputs)
+
+
 def test_wrong_labels_are_refused(model, tmp_path, capsys):
     np.savez(tmp_path / "data.npz", x=np.zeros((2, *SHAPE)), label=[1, 2, 3])
 
@@ -118,9 +164,8 @@ def test_only_long_runs_show_progress(quiet, said, monkeypatch, capsys):
     assert capsys.readouterr() == ("", said)
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="needs the shared models")
 @pytest.mark.parametrize(("name", "right"), [("micro_speech", 4), ("mnist_lstm_int8", 10)])
 def test_published_accuracy(name, right, capsys):
-    result = run_json(capsys, SHARED / f"{name}.tflite", "--data", SHARED / "samples" / f"{name}.npz")
+    result = run_json(capsys, model_path(name), "--data", FOLDER / "samples" / f"{name}.npz")
 
     assert result["accuracy"] == {"right": right, "reference_right": right, "total": right}

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from tinyengine_pio.calibration.real_values import converted
 from tinyengine_pio.calibration.records import Record
 from tinyengine_pio.compiler import Build, compile_models
@@ -10,6 +12,7 @@ from tinyengine_pio.config.options import BuildOptions, ModelOptions
 from tinyengine_pio.emitter.compiled import CompiledModel
 from tinyengine_pio.emulation import Firmware
 from tinyengine_pio.frontend import Model
+from tinyengine_pio.ir.fixed_point import quantize_multiplier, rescale
 from tinyengine_pio.ir.graph import Array, Tensor
 from tinyengine_pio.targets import Board, Target
 
@@ -26,9 +29,18 @@ def run_build(
         for record in records:
             if reset:
                 firmware.reset()
-            given = [converted(*each) for each in zip(record, inputs, edges, strict=True)]
+            given = [_at_edge(*each) for each in zip(record, inputs, edges, strict=True)]
             results.append(firmware.run(given))
     return results
+
+
+def _at_edge(values: Array, source: Tensor, edge: Tensor) -> Array:
+    """What the QUANTIZE that io=int8 drops would give. From integers it rounds twice, unlike a division."""
+    if source.dtype.kind == "f" or source.dtype == edge.dtype:
+        return converted(values, source, edge)
+    steps = rescale(values.astype(np.int64) - source.zero_point, *quantize_multiplier(source.scale / edge.scale))
+    limits = np.iinfo(edge.dtype)
+    return np.asarray(np.clip(steps + edge.zero_point, limits.min, limits.max), edge.dtype)
 
 
 def build_showing(

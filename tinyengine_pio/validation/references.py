@@ -15,6 +15,7 @@ from tinyengine_pio.frontend import Model
 from tinyengine_pio.ir.graph import Tensor
 from tinyengine_pio.targets import Target
 from tinyengine_pio.validation.emulated import Values, build_showing, run_build
+from tinyengine_pio.validation.micro_faults import is_wrong_in_micro
 from tinyengine_pio.validation.progress import Progress
 
 MICRO, PORTABLE = "tflite-micro", "backend: reference"
@@ -22,7 +23,7 @@ _SPARE_ARENA_BYTES = 16 << 20
 
 
 class Unavailable(Refusal):
-    """tflite-micro gives no answer."""
+    """tflite-micro gives no answer, or one that is known to be wrong."""
 
 
 class Reference:
@@ -56,8 +57,10 @@ class Reference:
     def _from_micro(self, tensors: Sequence[Tensor], records: Sequence[Record], reset: bool) -> Values:
         if importlib.util.find_spec("tflite_micro") is None:
             raise Unavailable(f"{MICRO} is not installed")
-        self._progress.say(f"{self._options.name}: running {MICRO}")
         graph = self._model.graph
+        if wrong := next(filter(is_wrong_in_micro, graph.ops), None):
+            raise Unavailable(f"{MICRO} is known to compute {wrong} wrongly")
+        self._progress.say(f"{self._options.name}: running {MICRO}")
         arena_bytes = _SPARE_ARENA_BYTES + 2 * sum(tensor.nbytes for tensor in (*graph.inputs, *graph.producers))
         indices = [tensor.index for tensor in tensors]
         with tempfile.TemporaryDirectory(prefix="tinyengine-") as folder:

@@ -1,12 +1,12 @@
 """The inputs to validate with: the user's, or seeded ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from tinyengine_pio.calibration.real_values import converted, to_real
+from tinyengine_pio.calibration.real_values import to_real
 from tinyengine_pio.calibration.records import Record, read_arrays, read_records
 from tinyengine_pio.errors import OptionError
 from tinyengine_pio.ir.graph import Array, Graph, Tensor
@@ -41,19 +41,7 @@ def seeded_samples(graph: Graph) -> Samples:
     """Noise, a smooth wave and faint noise: noise alone drives many models to one constant output."""
     random = np.random.default_rng(_SEED)
     columns = [_patterns(tensor, graph, random) for tensor in graph.inputs]
-    return Samples(list(zip(*columns, strict=True)))
-
-
-def as_seen_through(samples: Samples, graph: Graph, edges: Sequence[Tensor]) -> Samples:
-    """Rounded to what a build's own inputs can hold, so that it and the reference are given the same values."""
-    records = [
-        tuple(
-            converted(converted(values, outer, inner), inner, outer)
-            for values, outer, inner in zip(record, graph.inputs, edges, strict=True)
-        )
-        for record in samples.records
-    ]
-    return replace(samples, records=records)
+    return Samples(list(zip(*columns, strict=True)) or [()])  # a model with no input still runs
 
 
 def _patterns(tensor: Tensor, graph: Graph, random: np.random.Generator) -> list[Array]:

@@ -21,7 +21,7 @@ def result_lines(result: Result, cpu: str) -> Iterator[str]:
         yield f"  layers     the first that differs is operator {layer.index} ({layer.operator}, {layer.name!r})"
         yield f"             {_described(layer.comparison)}"
     else:
-        yield f"  layers     all {result.layers_compared:,} agree, on {result.layer_inputs} of the inputs"
+        yield f"  layers     all agree, on {result.layer_inputs} of the inputs"
     if accuracy := result.accuracy:
         share = f"{accuracy.right:,} of {accuracy.total:,} ({accuracy.right / accuracy.total:.1%})"
         yield f"  accuracy   {share}; the reference has {accuracy.reference_right:,}"

@@ -20,7 +20,7 @@ from tinyengine_pio.validation.lossy import lossy_layers
 from tinyengine_pio.validation.progress import Progress
 from tinyengine_pio.validation.references import Reference
 from tinyengine_pio.validation.result import Accuracy, Layer, Output, Result
-from tinyengine_pio.validation.samples import Samples, as_seen_through, read_samples, seeded_samples
+from tinyengine_pio.validation.samples import Samples, read_samples, seeded_samples
 
 LAYER_RECORDS = 3
 
@@ -49,7 +49,7 @@ def validate(
             read(compiled.options.path),
             original.graph,
             Reference(original, compiled.options, target, reference, progress),
-            as_seen_through(given, original.graph, compiled.plan.graph.inputs),
+            given,
             progress,
         ).result(path)
 
