@@ -9,7 +9,7 @@ from tinyengine_pio.bundle import TEMPLATES
 from tinyengine_pio.planner.model import ModelPlanner
 from tinyengine_pio.planner.plan import Plan
 from tinyengine_pio.reporting.occupancy import arena_blocks
-from tinyengine_pio.reporting.rows import index_label, layer_rows
+from tinyengine_pio.reporting.rows import layer_rows
 from tinyengine_pio.reporting.scales import Scale, around
 from tinyengine_pio.reporting.tradeoff import Point, frontier
 from tinyengine_pio.reporting.wording import joint_totals, printable, totals, work_unit
@@ -23,7 +23,7 @@ _ENVIRONMENT = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_ENVIRONMENT.filters.update(printable=printable, grouped="{:,}".format, index_label=index_label)
+_ENVIRONMENT.filters.update(printable=printable, grouped="{:,}".format)
 _ENVIRONMENT.globals.update(Scale=Scale, around=around)
 
 

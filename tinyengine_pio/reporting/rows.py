@@ -27,11 +27,6 @@ class Row:
     ends_stage: bool
 
 
-def index_label(index: int | None) -> str:
-    """A layer that a pass added has no index in the file."""
-    return "-" if index is None else str(index)
-
-
 def layer_rows(model: Mapping[str, Any]) -> list[Row]:
     layers = model["layers"]
     stages = [layer["stage"] for layer in layers]
@@ -39,7 +34,7 @@ def layer_rows(model: Mapping[str, Any]) -> list[Row]:
     peak = max([model.get("detection", {}).get("ram_bytes", 0), *(layer["ram_bytes"] for layer in layers)])
     return [
         Row(
-            index=index_label(layer["index"]),
+            index=str(layer["index"]),
             op=layer["op"],
             name=layer["name"],
             inputs=shapes(layer["inputs"]),
