@@ -32,11 +32,15 @@ elseif(CONFIG_FLASH_SIZE GREATER 0)
   list(APPEND arguments FLASH ${CONFIG_FLASH_SIZE}K)
 endif()
 
-# The library inherits the board's -mcpu flag, from which the kernels follow.
+# The library inherits the board's machine flags, from which the kernels follow.
 zephyr_library_named(tinyengine)
 tinyengine_add_model(tinyengine ${arguments})
 get_target_property(generated tinyengine TINYENGINE_OUTPUT)
 zephyr_include_directories("${generated}")
+
+if(CONFIG_ARMV8_1_M_MVEI AND NOT CONFIG_FPU)
+  message(STATUS "tinyengine: Helium is off, so these are the Cortex-M7's kernels. CONFIG_FPU=y turns it on.")
+endif()
 
 get_target_property(needs_cmsis_nn tinyengine TINYENGINE_NEEDS_CMSIS_NN)
 if(needs_cmsis_nn AND NOT CONFIG_CMSIS_NN)

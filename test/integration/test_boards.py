@@ -2,6 +2,7 @@
 
 import pytest
 
+from tinyengine_pio.adapters.cores import cpu_for
 from tinyengine_pio.adapters.platformio import board_flags
 
 
@@ -12,7 +13,7 @@ def test_figures_come_from_the_board():
         "upload.maximum_ram_size": 327680,
         "upload.maximum_size": "1048576",
     }
-    assert board_flags(board) == [
+    assert board_flags(board, "-Os") == [
         "--cpu=cortex-m7",
         "--board-ram=327680",
         "--board-flash=1048576",
@@ -25,10 +26,32 @@ def test_figures_come_from_the_board():
     [
         ({}, "host"),
         ({"build.cpu": "cortex-a7"}, "host"),
-        ({"build.cpu": "cortex-m33+nodsp"}, "host"),
         ({"build.cpu": "cortex-m0+"}, "cortex-m0plus"),
         ({"build.cpu": "cortex-m4", "build.f_cpu": "SystemCoreClock", "upload.maximum_size": 0}, "cortex-m4"),
     ],
 )
 def test_what_is_not_known_is_not_guessed(board, cpu):
-    assert board_flags(board) == [f"--cpu={cpu}"]
+    assert board_flags(board, "") == [f"--cpu={cpu}"]
+
+
+@pytest.mark.parametrize(("c_flags", "cpu"), [("-Os", "cortex-m7"), ("-mfloat-abi=hard -Os", "cortex-m55")])
+def test_a_board_gets_helium_only_where_its_flags_allow_it(c_flags, cpu):
+    assert board_flags({"build.cpu": "cortex-m55"}, c_flags) == [f"--cpu={cpu}"]
+
+
+@pytest.mark.parametrize(
+    ("c_flags", "cpu"),
+    [
+        ("-mcpu=cortex-m7+nofp", "cortex-m7"),
+        ("-mcpu=cortex-m33+nodsp", "cortex-m3"),
+        ("-mcpu=cortex-m55", "cortex-m7"),
+        ("-mcpu=cortex-m85 -mfloat-abi=hard -mfloat-abi=soft", "cortex-m7"),
+        ("-mcpu=cortex-m55+nomve -mfloat-abi=hard", "cortex-m7"),
+        ("-mcpu=cortex-m55+nomve.fp -mfloat-abi=softfp", "cortex-m55"),
+        ("-mcpu=cortex-m4 -mcpu=cortex-m23", "cortex-m0"),
+        ("-mcpu=cortex-r5", "host"),
+        ("", "host"),
+    ],
+)
+def test_kernels_suit_the_flags(c_flags, cpu):
+    assert cpu_for(c_flags) == cpu

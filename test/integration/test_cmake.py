@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from integration.project import REPOSITORY, expected_line, program, small_model
-from tinyengine_pio.adapters.cmake import cpu_for
 
 EXAMPLE = REPOSITORY / "examples/cmake"
 CALL = "tinyengine_add_model(digits MODELS models/digits.tflite RAM 128K FLASH 1M)"
@@ -92,22 +91,6 @@ def test_builds_the_named_cmsis_nn(app):
 def test_wrong_arguments_stop_the_configure(app, arguments, message):
     use_small_model(app, arguments)
     assert message in configure(app, succeeds=False)
-
-
-@pytest.mark.parametrize(
-    ("mcpu", "cpu"),
-    [
-        ("cortex-m7+nofp", "cortex-m7"),
-        ("cortex-m33+nodsp", "cortex-m3"),
-        ("cortex-m55+nomve", "cortex-m33"),
-        ("cortex-m55+nomve.fp", "cortex-m55"),
-        ("cortex-m23", "cortex-m0"),
-        ("cortex-r5", "host"),
-        ("", "host"),
-    ],
-)
-def test_kernels_suit_the_mcpu_flag(mcpu, cpu):
-    assert cpu_for(mcpu) == cpu
 
 
 @pytest.mark.parametrize("example", ["cmake", "zephyr"])

@@ -11,25 +11,10 @@ from pathlib import Path
 
 from tinyengine_pio import bundle
 from tinyengine_pio import cmsis_nn_folder as folders
+from tinyengine_pio.adapters.cores import cpu_for
 from tinyengine_pio.adapters.generation import Request, discard, generate
 from tinyengine_pio.adapters.interpreter import require_supported_python
 from tinyengine_pio.errors import Refusal
-
-_NEAREST_CORE = {"cortex-m1": "cortex-m0", "cortex-m23": "cortex-m0", "cortex-m35p": "cortex-m33"}
-
-
-def cpu_for(mcpu: str) -> str:
-    """The best kernels that the core in a `-mcpu=` flag can run."""
-    from tinyengine_pio.targets import TARGETS  # not at the top, because it needs Python 3.10
-
-    core, *extensions = mcpu.lower().split("+")
-    core = core.removesuffix(".small-multiply")
-    core = _NEAREST_CORE.get(core, core)
-    if core not in TARGETS:
-        return "host"
-    if "nodsp" in extensions:
-        return "cortex-m3"
-    return "cortex-m33" if "nomve" in extensions else core
 
 
 def main(argv: Sequence[str]) -> int:
@@ -37,12 +22,12 @@ def main(argv: Sequence[str]) -> int:
     for name in ("--project", "--output", "--script"):
         parser.add_argument(name, type=Path, required=True)
     parser.add_argument("--model", action="append", required=True)
-    parser.add_argument("--mcpu")
+    parser.add_argument("--machine", help="the C compiler's flags, from which --cpu follows")
     arguments, flags = parser.parse_known_args(argv)
     try:
         require_supported_python()
-        if arguments.mcpu is not None:
-            flags.append(f"--cpu={cpu_for(arguments.mcpu)}")
+        if arguments.machine is not None:
+            flags.append(f"--cpu={cpu_for(arguments.machine)}")
         request = Request(arguments.project, tuple(arguments.model), tuple(flags))
         summary = generate(request, arguments.output, _cache())
         arguments.script.write_text(_description(request, arguments.output, summary), encoding="utf-8")

@@ -11,6 +11,7 @@ from typing import Any
 
 from tinyengine_pio.adapters import cmsis_nn
 from tinyengine_pio.adapters.commands import add_targets
+from tinyengine_pio.adapters.cores import cpu_for
 from tinyengine_pio.adapters.generation import Request, discard, generate
 from tinyengine_pio.adapters.interpreter import require_supported_python
 from tinyengine_pio.cmsis_nn_folder import LINK_NOTE
@@ -80,7 +81,7 @@ def _read_request(env: Environment) -> Request | None:
     if len(configs) > 1:
         raise OptionError(f"tinyengine: {CONFIG} names {len(configs)} files. Merge them into one.")
     require_supported_python()
-    flags = board_flags(env.BoardConfig() if "BOARD" in env else {})
+    flags = board_flags(env.BoardConfig() if "BOARD" in env else {}, env.subst("$CFLAGS $CCFLAGS"))
     flags += [f"--config={path}" for path in configs] + [f"--set={option}" for option in options]
     return Request(Path(env.subst("$PROJECT_DIR")), tuple(models), tuple(flags))
 
@@ -104,11 +105,9 @@ def _paths(lines: Sequence[str]) -> list[str]:
     return [line.replace("\\", "/") for line in lines]
 
 
-def board_flags(board: Any) -> list[str]:
-    from tinyengine_pio.targets import TARGETS  # not at the top, because it needs Python 3.10
-
-    cpu = board.get("build.cpu", "").replace("m0+", "m0plus")
-    flags = [f"--cpu={cpu if cpu in TARGETS else 'host'}"]
+def board_flags(board: Any, c_flags: str) -> list[str]:
+    cpu = cpu_for(f"{c_flags} -mcpu={board.get('build.cpu', '')}")
+    flags = [f"--cpu={cpu}"]
     for flag, key in BOARD_FIGURES.items():
         # Clocks are C literals such as 168000000L; a few boards have 0 or a macro's name for "unknown".
         figure = re.fullmatch(r"([1-9]\d*)[UL]*", str(board.get(key, "")), re.IGNORECASE)
