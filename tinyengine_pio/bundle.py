@@ -8,3 +8,9 @@ ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.par
 RUNTIME = ROOT / "runtime"
 TEMPLATES = ROOT / "templates"
 VERSION: str = json.loads((ROOT / "library.json").read_bytes())["version"]
+
+
+def compiler_files() -> list[Path]:
+    """Every file on which the generated code depends."""
+    paths = [*_PACKAGE.rglob("*.py"), *TEMPLATES.rglob("*"), *RUNTIME.rglob("*"), ROOT / "library.json"]
+    return sorted(path for path in paths if path.is_file())

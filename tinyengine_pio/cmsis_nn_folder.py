@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -45,6 +46,12 @@ def calls_in(files: Mapping[str, str]) -> list[str]:
 
 def include_folder(folder: Path) -> Path | None:
     return next((folder / name for name in _INCLUDE_FOLDERS if (folder / name / HEADER).is_file()), None)
+
+
+def named_for(generated: Path, calls: Collection[str]) -> Library | None:
+    """The copy that the option `cmsis_nn` named, if the code in `generated` calls one."""
+    named = json.loads((generated / "report.json").read_bytes()).get(REPORT_KEY)
+    return check_named(Path(named), calls) if named else None
 
 
 def check_named(folder: Path, calls: Collection[str]) -> Library:

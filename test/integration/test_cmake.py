@@ -78,6 +78,13 @@ def test_regenerates_when_an_input_changes(app, tmp_path):
     assert "a newer compiler" in (generated / "tinyengine_api.h").read_text()
 
 
+def test_a_files_name_stays_text(app):
+    name = 'a]==] ${CMAKE_VERSION} "b".yaml'
+    use_small_model(app, f"CONFIG [===[{name}]===]")
+    (app / name).write_text("name: renamed")
+    assert "tinyengine: renamed: RAM" in configure(app)
+
+
 def test_builds_the_named_cmsis_nn(app):
     use_small_model(app, f'OPTIONS backend=cmsis-nn "cmsis_nn={REPOSITORY}/test/cmsis_nn/stand_in"')
     assert "link CMSIS-NN" not in configure(app)

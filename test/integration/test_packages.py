@@ -88,7 +88,7 @@ def test_archive_holds_the_licence_and_all_that_a_build_reads(tarball):
     with tarfile.open(tarball) as archive:
         packed = set(archive.getnames())
 
-    assert (files | tracked("tinyengine_pio", "runtime", "templates", "cmake", "zephyr")) - packed == set()
+    assert (files | tracked("tinyengine_pio", "runtime", "templates", "cmake", "zephyr", "docs")) - packed == set()
     assert not [name for name in packed if {".pio", "__pycache__"} & set(name.split("/"))]
 
 

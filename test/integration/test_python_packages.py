@@ -112,4 +112,4 @@ def test_old_python_is_named(monkeypatch):
     monkeypatch.setattr(sys, "version_info", (3, 9, 18))
 
     with pytest.raises(interpreter.SetupError, match=r"needs Python 3\.10 or later.*runs on Python 3\.9"):
-        interpreter.require_supported_python()
+        interpreter.require_supported_python("Get another.")

@@ -63,7 +63,7 @@ def configure(app, succeeds=True, **overrides):
 
 def test_example_compiles_with_two_models(app):
     (app / "net.tflite").write_bytes(small_model(1))
-    output = configure(app, CONFIG_TINYENGINE_MODEL="models/digits.tflite;net.tflite")
+    output = configure(app, CONFIG_TINYENGINE_MODEL="models/digits.tflite; net.tflite;")
     assert output.count("on cortex-m3") == 2
     subprocess.run(["cmake", "--build", "build"], cwd=app, check=True)
     symbols = subprocess.check_output(["arm-none-eabi-nm", app / "build/module/libtinyengine.a"], text=True)

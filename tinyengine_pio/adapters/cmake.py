@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from pathlib import Path
 from tinyengine_pio import bundle
 from tinyengine_pio import cmsis_nn_folder as folders
 from tinyengine_pio.adapters.cores import cpu_for
-from tinyengine_pio.adapters.generation import Request, discard, generate
+from tinyengine_pio.adapters.generation import Request, code_in, discard, generate, inputs_of
 from tinyengine_pio.adapters.interpreter import require_supported_python
 from tinyengine_pio.errors import Refusal
 
@@ -25,7 +25,7 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("--machine", help="the C compiler's flags, from which --cpu follows")
     arguments, flags = parser.parse_known_args(argv)
     try:
-        require_supported_python()
+        require_supported_python("Set TINYENGINE_PYTHON to a newer one.")
         if arguments.machine is not None:
             flags.append(f"--cpu={cpu_for(arguments.machine)}")
         request = Request(arguments.project, tuple(arguments.model), tuple(flags))
@@ -45,10 +45,9 @@ def _cache() -> Path:
 
 
 def _description(request: Request, output: Path, summary: str) -> str:
-    code = {path.name: path.read_text(encoding="utf-8") for path in output.glob("*.[ch]")}
+    code = code_in(output)
     calls = folders.calls_in(code)
-    named = json.loads((output / "report.json").read_bytes()).get(folders.REPORT_KEY)
-    library = folders.check_named(Path(named), calls) if calls and named else None
+    library = folders.named_for(output, calls)
     variables = {
         "c_sources": _paths(output.glob("*.c")),
         "asm_sources": _paths(output.glob("*.S")),
@@ -59,16 +58,15 @@ def _description(request: Request, output: Path, summary: str) -> str:
         "needs_libm": [str(any("<math.h>" in text for text in code.values()))],
         "summary": ["\n".join(line for line in summary.splitlines() if not (library and folders.LINK_NOTE in line))],
     }
-    return "".join(
-        f"set({name} {' '.join(f'[==[{value}]==]' for value in values or [''])})\n"
-        for name, values in variables.items()
-    )
+    return "".join(f"set({name} {_quoted(';'.join(values))})\n" for name, values in variables.items())
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'[\\"$]', r"\\\g<0>", text) + '"'
 
 
 def _watched(request: Request, output: Path) -> set[Path]:
-    inputs = output.with_suffix(".inputs").read_text(encoding="utf-8").splitlines()
-    compiler = [*Path(bundle.__file__).parent.rglob("*.py"), *bundle.TEMPLATES.rglob("*"), *bundle.RUNTIME.rglob("*")]
-    paths = [*(request.project / name for name in (*request.models, *inputs)), *compiler, bundle.ROOT / "library.json"]
+    paths = [*(request.project / name for name in request.models), *inputs_of(output), *bundle.compiler_files()]
     # Ninja rejects two spellings of one path.
     return {Path(os.path.normpath(path)) for path in paths if path.is_file()}
 

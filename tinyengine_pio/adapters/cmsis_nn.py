@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tinyengine_pio import cmsis_nn_folder as folders
+from tinyengine_pio.adapters.generation import code_in
 from tinyengine_pio.cmsis_nn_folder import Library
 from tinyengine_pio.errors import Refusal
 
@@ -21,12 +22,11 @@ def find(env: Environment, generated: Path) -> Library | None:
     """The copy to use, or None if the code in `generated` calls none."""
     if not (generated / folders.GLUE_HEADER).exists():
         return None
-    calls = folders.calls_in({path.name: path.read_text(encoding="utf-8") for path in generated.glob("*.[ch]")})
+    calls = folders.calls_in(code_in(generated))
     if "CMSIS_NN_USE_SINGLE_ROUNDING" in env.subst("$_CPPDEFFLAGS"):
         raise Refusal("tinyengine: CMSIS_NN_USE_SINGLE_ROUNDING changes the models' outputs. Drop it from build_flags.")
-    named = json.loads((generated / "report.json").read_bytes()).get(folders.REPORT_KEY)
-    if named:
-        return folders.check_named(Path(named), calls)
+    if named := folders.named_for(generated, calls):
+        return named
     faults = []
     for folder in dict.fromkeys([*_dependencies(env), *_on_include_path(env)]):
         try:

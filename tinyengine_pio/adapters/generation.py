@@ -34,8 +34,7 @@ def generate(request: Request, output: Path, cache: Path) -> str:
     # Taken first, so that a model saved during the run counts as changed next time.
     models = _digests((request.project / model).resolve() for model in request.models)
     summary = _compile(request, output, cache)
-    dependencies = _inputs_listing(output).read_text(encoding="utf-8").splitlines()
-    files = _digests([*map(Path, dependencies), *output.iterdir()]) | models
+    files = _digests([*inputs_of(output), *output.iterdir()]) | models
     _stamp(output).write_text(json.dumps({"key": key, "files": files, "summary": summary}, indent=1))
     return summary
 
@@ -44,6 +43,15 @@ def discard(output: Path) -> None:
     _stamp(output).unlink(missing_ok=True)
     if output.exists():
         shutil.rmtree(output)
+
+
+def inputs_of(output: Path) -> list[Path]:
+    """The user's files that the compiler read."""
+    return [Path(line) for line in _inputs_listing(output).read_text(encoding="utf-8").splitlines()]
+
+
+def code_in(output: Path) -> dict[str, str]:
+    return {path.name: path.read_text(encoding="utf-8") for path in output.glob("*.[ch]")}
 
 
 def _stamp(output: Path) -> Path:
@@ -81,8 +89,7 @@ def _compile(request: Request, output: Path, cache: Path) -> str:
 
 def _compiler_digest() -> str:
     """Covers the sources and not just the version, which stays the same between commits."""
-    files = [*Path(bundle.__file__).parent.rglob("*.py"), *bundle.TEMPLATES.rglob("*"), *bundle.RUNTIME.rglob("*")]
-    return hashlib.sha256(json.dumps([bundle.VERSION, _digests(sorted(files))]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(_digests(bundle.compiler_files())).encode()).hexdigest()
 
 
 def _digests(paths: Iterable[Path]) -> dict[str, str | None]:

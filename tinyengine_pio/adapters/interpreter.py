@@ -26,12 +26,12 @@ class SetupError(Refusal):
     """This Python cannot run the compiler."""
 
 
-def require_supported_python() -> None:
+def require_supported_python(cure: str) -> None:
     if sys.version_info < OLDEST_PYTHON:
         oldest, actual = (".".join(map(str, version[:2])) for version in (OLDEST_PYTHON, sys.version_info))
         raise SetupError(
             f"tinyengine: the compiler needs Python {oldest} or later, but this build runs on Python {actual} "
-            f"({sys.executable}). Reinstall PlatformIO with a newer Python."
+            f"({sys.executable}). {cure}"
         )
 
 

@@ -80,7 +80,7 @@ def _read_request(env: Environment) -> Request | None:
         return None
     if len(configs) > 1:
         raise OptionError(f"tinyengine: {CONFIG} names {len(configs)} files. Merge them into one.")
-    require_supported_python()
+    require_supported_python("Reinstall PlatformIO with a newer Python.")
     flags = board_flags(env.BoardConfig() if "BOARD" in env else {}, env.subst("$CFLAGS $CCFLAGS"))
     flags += [f"--config={path}" for path in configs] + [f"--set={option}" for option in options]
     return Request(Path(env.subst("$PROJECT_DIR")), tuple(models), tuple(flags))
