@@ -1,6 +1,7 @@
 """The command line, as a user meets it."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -41,6 +42,20 @@ def test_compile_beside_the_models_then_drop_one(project, capsys):
     assert "te_kws.h" in generated and "te_b.h" not in generated
 
 
+def test_a_page_is_written_again_though_an_unused_file_is_missing(project):
+    Path("page.html").write_text("old")
+    assert main(["report", "a.tflite", "--html", "page.html", "--set", "calibration=absent.npz"]) == 0
+    assert "FULLY_CONNECTED" in Path("page.html").read_text(encoding="utf-8")
+
+
+def test_a_reader_that_leaves_early_gets_no_traceback(project, monkeypatch):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "w") as closed:
+        monkeypatch.setattr(sys, "stdout", closed)
+        assert main(["report", "a.tflite"]) == 141
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -53,6 +68,7 @@ def test_compile_beside_the_models_then_drop_one(project, capsys):
         ("compile a.tflite -o out --cpu host --set rom=1K", "did you mean 'ram'"),
         ("compile a.tflite -o out --cpu host --config absent.yaml", "absent.yaml"),
         ("compile a.tflite -o out --cpu cortex-m4 --set ram=1", "RAM"),
+        ("compile a.tflite -o out --cpu host --list-inputs a.tflite", "would overwrite a.tflite"),
         ("compile a.tflite absent.tflite -o out --cpu host", "absent.tflite: no such file"),
     ],
 )

@@ -96,6 +96,7 @@ def test_name_from_stem(load, stem, name):
         ("models: [kws]", "models holds a list"),
         ("ram=48K", "holds 'ram=48K'; write `key: value`"),
         ("models:\n\tkws:", "yaml:2: not valid YAML"),
+        ('calibration: "C:\\Users\\me.npz"', "backslashes in single quotes"),
         ("? [a]\n: 1", "a key is a list"),
         (CLEAN.encode("cp1252"), "save it as UTF-8"),
     ],
@@ -119,6 +120,17 @@ def test_wrong_file(load, content, message):
 def test_wrong_settings(load, settings, message):
     with pytest.raises(OptionError, match=message):
         load(settings=settings)
+
+
+def test_only_files_are_listed_as_read(load, tmp_path):
+    options = load("cmsis_nn: old\ncalibration: a.npz", ["cmsis_nn=new"])
+    assert options.inputs == (Path("kws.tflite"), tmp_path / "options.yaml", tmp_path / "a.npz")
+
+
+def test_a_detection_file_may_keep_its_key(load, tmp_path):
+    (tmp_path / "boxes.yaml").write_text("detection:\n  type: fomo\n  classes: 3\n")
+    detection = load("detection: boxes.yaml").models[0].detection
+    assert (detection.type, detection.classes) == ("fomo", 3)
 
 
 def test_missing_file(tmp_path):

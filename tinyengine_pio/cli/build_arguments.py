@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from tinyengine_pio.config import load_options
 from tinyengine_pio.config.options import BuildOptions
-from tinyengine_pio.config.values import byte_count, one_of
+from tinyengine_pio.config.values import byte_count, one_of, whole_number
 from tinyengine_pio.targets import TARGETS, Board, Target
 
 T = TypeVar("T")
@@ -21,18 +21,13 @@ def add_build_arguments(parser: argparse.ArgumentParser, default_cpu: str | None
     add("--set", action="append", default=[], dest="settings", metavar="KEY=VALUE", help="an option, over the file's")
     add("--board-ram", type=size, metavar="BYTES", help="the board's RAM, from which the default budget follows")
     add("--board-flash", type=size, metavar="BYTES", help="the board's flash, likewise")
-    add("--clock-hz", type=_argument(_hertz), metavar="HZ", help="the core's clock, for the estimate of time")
+    hertz = _argument(whole_number(1, 9_000_000_000))
+    add("--clock-hz", type=hertz, metavar="HZ", help="the core's clock, for the estimate of time")
 
 
 def read_build_arguments(arguments: argparse.Namespace) -> tuple[BuildOptions, Target, Board]:
     options = load_options(arguments.models, arguments.config, arguments.settings)
     return options, TARGETS[arguments.cpu], Board(arguments.board_ram, arguments.board_flash, arguments.clock_hz)
-
-
-def _hertz(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise ValueError("write a positive whole number, such as 168000000")
-    return int(text)
 
 
 def _argument(parse: Callable[[str], T]) -> Callable[[str], T]:

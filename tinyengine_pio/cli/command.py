@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -12,6 +13,7 @@ from tinyengine_pio.errors import OptionError, Refusal
 
 _REFUSED = 1
 _INTERRUPTED = 130
+_READER_LEFT = 141
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,9 +32,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = parser.parse_args(argv)
         arguments.run(arguments)
+        sys.stdout.flush()
     except Refusal as refusal:
         print(f"tinyengine: error: {refusal}", file=sys.stderr)
         return _REFUSED
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits
+        return _READER_LEFT
     return 0

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tinyengine_pio.cli.build_arguments import add_build_arguments, read_build_arguments
 from tinyengine_pio.cli.output_folder import write_folder
+from tinyengine_pio.cli.side_file import write_side_file
 from tinyengine_pio.cli.summary import summary_lines
-from tinyengine_pio.errors import OptionError
 
 
 def register(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
@@ -26,13 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     build = compile_models(options, target, board)
     if arguments.list_inputs:
-        _write_inputs(arguments.list_inputs, [*arguments.models, *options.files])
+        listing = "".join(f"{path.resolve()}\n" for path in options.inputs)
+        write_side_file("--list-inputs", arguments.list_inputs, listing, options)
     write_folder(arguments.output, build.files)
     print("\n".join(summary_lines(build.report, target, board.clock_hz)))
-
-
-def _write_inputs(listing: Path, paths: list[Path]) -> None:
-    try:
-        listing.write_text("".join(f"{path.resolve()}\n" for path in paths), encoding="utf-8")
-    except OSError as error:
-        raise OptionError(f"cannot write {listing}: {error.strerror}") from None

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tinyengine_pio.cli.build_arguments import add_build_arguments, read_build_arguments
-from tinyengine_pio.errors import OptionError
+from tinyengine_pio.cli.side_file import write_side_file
 
 
 def register(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
@@ -27,18 +27,8 @@ def run(arguments: argparse.Namespace) -> None:
     build = compile_models(options, target, board)
     if arguments.html:
         page = html_page(build.report, [model.plan for model in build.models], build.planners, board.clock_hz)
-        _write_page(arguments.html, page, [*arguments.models, *options.files])
+        write_side_file("--html", arguments.html, page, options)
     if arguments.json:
         print(build.files["report.json"], end="")
     else:
         print("\n".join(table_lines(build.report, target, board.clock_hz)))
-
-
-def _write_page(path: Path, page: str, inputs: list[Path]) -> None:
-    try:
-        if path.exists() and any(path.samefile(source) for source in inputs):
-            raise OptionError(f"--html would overwrite {path}, which the build reads; name another file")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise OptionError(f"cannot write {path}: {error.strerror}") from None

@@ -25,8 +25,9 @@ def load_options(models: Sequence[Path], config: Path | None, settings: Sequence
     _check_distinct(model_options)
     refuse_conflicts(model_options)
     shared = _nested((each.path, each.value) for each in assignments if each.path[0] in BUILD_KEYS)
-    values = [each.value.file if isinstance(each.value, Included) else each.value for each in assignments]
-    files = [value for value in (config, *values) if isinstance(value, Path) and value is not shared.get("cmsis_nn")]
+    values = [each.value for each in assignments if each.path != ("cmsis_nn",)]  # which names a folder
+    values = [value.file if isinstance(value, Included) else value for value in values]
+    files = [value for value in (config, *values) if isinstance(value, Path)]
     return BuildOptions(model_options, files=tuple(dict.fromkeys(files)), **shared)
 
 

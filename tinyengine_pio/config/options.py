@@ -57,3 +57,8 @@ class BuildOptions:
     flash: int | None = None
     cmsis_nn: Path | None = None
     files: tuple[Path, ...] = ()  # the configuration file, and every file that an option names
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        """Every file that the build may read."""
+        return (*(model.path for model in self.models), *self.files)

@@ -65,6 +65,8 @@ def _compose_file(path: Path, unreadable: str, cure: str) -> yaml.Node | None:
         if path.suffix.lower() == ".json":
             raise OptionError(f"{path}{line}: not valid JSON ({error.problem}); check its commas and braces") from None
         cure = "write `key: value` lines, indented with spaces, not tabs"
+        if "escape" in str(error.problem):
+            cure = "put text that has backslashes in single quotes, or in none"
         raise OptionError(f"{path}{line}: not valid YAML ({error.problem}); {cure}") from None
     except (yaml.YAMLError, RecursionError):
         raise OptionError(f"{path}: not YAML text in UTF-8 or UTF-16; save it as UTF-8") from None
@@ -81,6 +83,8 @@ def _include(text: str, form: OrFile, path: KeyPath, folder: Path, place: str) -
     file = folder / str(_assign(path, file_path, text, place).value)
     root = _compose_file(file, f"{place}: {'.'.join(path)}: {file} cannot be read", "check the path")
     origin = _in_file(file)
+    if isinstance(root, yaml.MappingNode) and [key.value for key, _ in root.value] == [path[-1]]:
+        root = root.value[0][1]  # the mapping was copied from a configuration file with its key
     if root and is_mit_format(root):
         parts = [Assignment((*path, key), value, at) for key, value, at in read_mit_format(root, origin.locate)]
     else:  # as a plain mapping, so that it cannot name yet another file
