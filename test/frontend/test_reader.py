@@ -128,3 +128,13 @@ def test_every_real_model_loads():
     paths = sorted(model_path(BENCHMARKS[0]).parent.glob("*.tflite"))
     assert len(paths) >= len(BENCHMARKS)
     assert all(read_model(path).graph.ops for path in paths)
+
+
+def test_an_operator_is_named_briefly_and_by_its_index(read):
+    b = Builder()
+    y = b.softmax(b.input((1, 4)), name="layer;" * 100)
+    b.op("CUSTOM", [y], [], custom_code="Log")
+    assert [*map(str, read(b.build(y)).ops)] == [
+        f"operator 0 (SOFTMAX, '{'layer;' * 13}la...')",
+        "operator 1 (CUSTOM)",
+    ]

@@ -10,7 +10,7 @@ import tflite
 from tinyengine_pio.errors import ModelError, Refusal, UnsupportedError
 from tinyengine_pio.frontend.limits import MAX_RANK, MAX_TENSOR_BYTES, MAX_TENSORS, Allowance, check_limit
 from tinyengine_pio.frontend.schema import checked_index, damaged, enum_name, outside_bytes, text, vector
-from tinyengine_pio.ir.graph import Array, Quantization, Tensor
+from tinyengine_pio.ir.graph import Array, Quantization, Tensor, quoted
 
 _NUMPY_TYPES = "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 float32 float64"
 _NEWER_TYPES = {19: "INT2", 20: "UINT4"}  # than the schema's package
@@ -29,7 +29,7 @@ class TensorReader:
 
     def __init__(self, content: bytes, model: Any, metadata: Allowance) -> None:
         self._content, self._model, self._metadata = content, model, metadata
-        self._unpacked = Allowance(MAX_TENSOR_BYTES, "int4 weights")
+        self._unpacked = Allowance(MAX_TENSOR_BYTES, "weights of less than a byte")
         self.state: dict[Tensor, Array] = {}
         self.signatures: dict[Tensor, list[int]] = {}  # shapes with -1 for what may vary
         self.faults: dict[Tensor, Refusal] = {}  # held back, since an operator may be the better thing to blame
@@ -121,7 +121,7 @@ class TensorReader:
 
 
 def describe(index: int | None, name: str) -> str:
-    return f"tensor {index} ({name[:80]!r})"
+    return f"tensor {index} ({quoted(name)})"
 
 
 def _unpack(raw: Array, bits: int, is_signed: bool) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tinyengine_pio.errors import UnsupportedError
 from tinyengine_pio.frontend.schema import damaged
-from tinyengine_pio.ir.graph import Array, Graph, Op, Tensor
+from tinyengine_pio.ir.graph import Array, Graph, Op, Tensor, quoted
 
 _Name = tuple[str, str]  # a variable's container and shared name
 _ACCESSES = ("READ_VARIABLE", "ASSIGN_VARIABLE")
@@ -41,9 +41,7 @@ def check_initialised_first(ops: Iterable[Op]) -> None:
     touched = False
     for op in ops:
         if op.kind == "CALL_ONCE" and touched:
-            raise UnsupportedError(
-                f"operator {op.index} (CALL_ONCE) comes after a variable's first use; convert the model again"
-            )
+            raise UnsupportedError(f"{op} comes after a variable's first use; convert the model again")
         touched = touched or op.kind in _ACCESSES
 
 
@@ -51,7 +49,7 @@ def _handles(ops: Sequence[Op]) -> dict[Tensor, _Name]:
     for op in ops:
         counts = _OPERANDS_AND_RESULTS.get(op.kind)
         if counts and (counts != (len(op.operands), len(op.outputs)) or None in op.operands):
-            raise damaged(f"operator {op.index} ({op.kind}) has {len(op.inputs)} inputs and {len(op.outputs)} outputs")
+            raise damaged(f"{op} has {len(op.inputs)} inputs and {len(op.outputs)} outputs")
     return {op.output: (op.attrs["container"], op.attrs["shared_name"]) for op in ops if op.kind == "VAR_HANDLE"}
 
 
@@ -64,7 +62,7 @@ def _copy(op: Op, home: Tensor) -> Op:
     value = op.output if is_read else op.inputs[1]
     if (value.dtype, value.size) != (home.dtype, home.size):
         raise UnsupportedError(
-            f"operator {op.index} ({op.kind}) uses a variable of {home.dtype}{list(home.shape)} as "
+            f"{op} uses a variable of {home.dtype}{list(home.shape)} as "
             f"{value.dtype}{list(value.shape)}; give each variable one fixed type and shape"
         )
     source, result = (home, value) if is_read else (value, home)
@@ -83,7 +81,7 @@ def _power_up(initialiser: Sequence[Op], names: dict[Tensor, _Name]) -> dict[_Na
             computed[op.output] = replace(op.output, data=values)
         elif op.kind != "VAR_HANDLE":
             raise UnsupportedError(
-                f"operator {op.index} (CALL_ONCE) runs {op.attrs.get('custom_code', op.kind)[:80]!r}, which cannot be "
+                f"operator {op.index} (CALL_ONCE) runs {quoted(op.attrs.get('custom_code', op.kind))}, which cannot be "
                 "computed at compile time; initialise variables with constants, and use no lookup tables"
             )
     return assigned

@@ -13,6 +13,13 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+_LONGEST_QUOTED = 80
+
+
+def quoted(name: str) -> str:
+    """A name from the file, for a message. Converters join those of fused layers into hundreds of characters."""
+    return repr(name if len(name) <= _LONGEST_QUOTED else name[:_LONGEST_QUOTED] + "...")
+
 
 @dataclass(frozen=True)
 class Quantization:
@@ -133,7 +140,8 @@ class Op:
         return self.operands[position] if position < len(self.operands) else None
 
     def __str__(self) -> str:
-        return f"operator {self.index} ({self.kind}, {self.output.name!r})" if self.outputs else self.kind
+        result = f", {quoted(self.output.name)}" if self.outputs else ""
+        return f"operator {self.index} ({self.kind}{result})"
 
 
 @dataclass(frozen=True, eq=False)
