@@ -39,14 +39,16 @@ def families():
     return [[getattr(case, "model", case) for case in table.values()] for table in tables]
 
 
-def mutant(seed):
+def mutant(seed, originals=None):
+    """One of the `originals`, or of any family, damaged."""
     rng = random.Random(seed)
-    data = rng.choice(rng.choice(families()))
+    data = rng.choice(originals or rng.choice(families()))
     if rng.random() < 0.15:
         return _raw(rng, bytearray(data))
     model = unpack(data)
+    graph = rng.choice(model.subgraphs) if model.subgraphs[1:] else model.subgraphs[0]
     for _ in range(rng.choice((1, 1, 1, 2))):
-        rng.choice(EDITS)(rng, model, model.subgraphs[0])
+        rng.choice(EDITS)(rng, model, graph)
     return pack(model)
 
 
@@ -110,6 +112,9 @@ def _type(rng, model, graph):
 
 def _option(rng, model, graph):
     op = rng.choice(graph.operators)
+    if op.customOptions is not None:
+        op.customOptions = _changed(rng, op.customOptions, (0, 1, 2, 3, 36, 127, 255))
+        return
     if op.builtinOptions is None or not vars(op.builtinOptions) or rng.random() < 0.1:
         op.builtinOptions, op.builtinOptionsType = None, 0
         return

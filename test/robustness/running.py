@@ -51,7 +51,7 @@ def oracle_outputs(data, records):
             process.join()
 
 
-def assert_safe_and_exact(models):
+def assert_safe_and_exact(models, options=()):
     """Runs {label: (bytes, graph)} under the sanitizers. Returns how many the oracle could judge."""
     cases, answers, unjudged = {}, {}, []
     for label, (data, graph) in models.items():
@@ -67,5 +67,5 @@ def assert_safe_and_exact(models):
         run_oracle=lambda data, *_: answers[data],
         _matches=lambda got, want, tolerance: matches(got, want, tolerance) | (id(want) in ignored),
     ):
-        assert_exact(cases, "host", cflags=["-O0"])
+        assert_exact(cases, "host", options, cflags=["-O0"])
     return sum(id(answers[data][0][0]) not in ignored for data, _ in models.values())
