@@ -12,10 +12,11 @@ from tinyengine_pio.kernels.candidate import Field
 
 MAX_COMMENT = 80
 LINE_WIDTH = 116
+C_TYPES = {"float64": "double", "float32": "float", "float16": "uint16_t", "bool": "uint8_t"}
 
 
 def c_type(dtype: np.dtype[Any]) -> str:
-    return {"float32": "float", "float16": "uint16_t", "bool": "uint8_t"}.get(dtype.name, f"{dtype.name}_t")
+    return C_TYPES.get(dtype.name, f"{dtype.name}_t")
 
 
 def comment(text: str) -> str:
@@ -53,8 +54,10 @@ def initialiser(value: Field) -> str:
 def array_rows(values: Array) -> str:
     """The lines between the braces of an array's definition."""
     flat = (values.view(np.uint16) if values.dtype == np.float16 else values).ravel()
-    if flat.dtype == np.uint32:
+    if flat.dtype in (np.uint32, np.uint64):
         words = [f"0x{value:08x}" for value in flat.tolist()]
+    elif flat.dtype == np.float64:
+        words = [repr(value) if math.isfinite(value) else number(value) for value in flat.tolist()]
     elif flat.dtype.kind == "f" or flat.dtype.itemsize >= 4:
         words = list(map(number, flat.tolist()))
     else:
