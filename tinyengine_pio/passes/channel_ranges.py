@@ -7,13 +7,13 @@ import numpy as np
 from tinyengine_pio.ir.fixed_point import (
     activation_range,
     channel_multipliers,
-    quantize_multiplier,
     rescale,
     rescale_sums,
     rescales_in_double,
 )
 from tinyengine_pio.ir.graph import Array, Graph, Op, Tensor
 from tinyengine_pio.kernels.portable.elementwise import tables
+from tinyengine_pio.kernels.portable.reducing.along_axes import sum_scale
 from tinyengine_pio.kernels.tuned.linear import INT32_LIMIT, filters
 from tinyengine_pio.passes.padding import RESHAPES
 from tinyengine_pio.passes.tables import elementwise_results
@@ -143,11 +143,9 @@ def _averaged(op: Op, given: Ranges) -> Ranges | None:
     if ((op.inputs[1].values + 1) % len(source.shape) == 0).any():  # it averages the channels
         return None
     count = source.size // op.output.size
-    multiplier, shift = quantize_multiplier(source.scale / op.output.scale)
-    headroom = min(count.bit_length() - 1, 31 + shift)
-    if (HIGHEST - LOWEST) * count << max(shift - headroom, 0) >= INT32_LIMIT:
+    scale = sum_scale(op)
+    if (HIGHEST - LOWEST) * count << max(scale[1], 0) >= INT32_LIMIT:
         return None
-    scale = (multiplier << headroom) // count, shift - headroom
     low, high = (rescale((end - source.zero_point) * count, *scale) for end in (given.low, given.high))
     return _clamped(op, low + op.output.zero_point, high + op.output.zero_point)
 
