@@ -81,7 +81,9 @@ def test_a_classifier_with_float_edges_runs_in_int8(tmp_path, options, ways, cpl
     ((want,),) = oracle.run(with_int8_edges(model), [[image]], "tflite-micro")
     report = generate(tmp_path, {"net": model}, "host", [COMPAT, *options])
     with (tmp_path / "out" / "tinyengine_models.h").open("a") as included_by_main:
-        included_by_main.write('#include "genNN.h"\n#include "genModel.h"\n#include "tinyengine_function.h"\n')
+        included_by_main.writelines(
+            f'#include "{name}.h"\n' for name in ("genNN", "genModel", "detectionUtility", "tinyengine_function")
+        )
     show = 'for (int i = 0; i < 10; i++) printf("%d ", getOutput()[i]);\nputs("");'
     body = f"q7_t image[] = {c_values(image)};\n" + "".join(f"{RUNS[way]}\n{show}\n" for way in ways)
     *outputs, sizes = run_main(tmp_path, body + 'printf("%d %d", PEAK_MEM, MODEL_SIZE);', cplusplus)

@@ -6,7 +6,8 @@ from tinyengine_pio.emitter.compiled import CompiledModel
 from tinyengine_pio.emitter.templates import render
 from tinyengine_pio.planner.footprint import total_flash
 
-OTHER_HEADERS = ("genModel.h", "yoloOutput.h", "tinyengine_function.h")  # that its applications include
+# Those that its applications include.
+OTHER_HEADERS = ("genModel.h", "yoloOutput.h", "detectionUtility.h", "tinyengine_function.h")
 
 
 def compat_files(models: Sequence[CompiledModel]) -> dict[str, str]:
