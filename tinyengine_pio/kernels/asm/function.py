@@ -18,7 +18,7 @@ CALL = "call"
 
 
 class DoesNotFit(Exception):
-    """The code needs more registers, or longer offsets, than the core has. A smaller tile may fit."""
+    """The code needs more registers or longer offsets than the core has, or is too long. A smaller tile may fit."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from itertools import islice
 from tinyengine_pio.ir.graph import Array
 from tinyengine_pio.kernels.asm.block import Block, Value
 from tinyengine_pio.kernels.asm.function import DoesNotFit, Function, Program, Slot, Variable
-from tinyengine_pio.kernels.tuned.sliding import Line, Run, Slider, runs
+from tinyengine_pio.kernels.tuned.sliding import Line, Run, Slider, positions, runs
 
 WIDTHS_OFFERED = 2
 
@@ -72,7 +72,7 @@ class LineLoops(ABC):
         self.table = [asm.slot() for _ in range(line.lines + rolled)]  # a rolled loop ends at a NULL
         self.w_end, self.out, self.tiles_left = asm.slot(), asm.slot(), asm.slot()
         self.at: Variable = asm.slot() if offset_on_stack else asm.register("offset in the lines")
-        self.skipped = 0  # padded positions before the one that `at` points to
+        self.skipped = 0  # the position that `at` points to: a tile's first that is not padding
 
     @abstractmethod
     def products(self, block: Block, run: Run, source: Value, taps_at: int) -> Iterator[Term]:
@@ -100,7 +100,7 @@ class LineLoops(ABC):
 
     def _run(self, run: Run) -> None:
         asm, line = self.asm, self.line
-        self.skipped = next(at for at in range(len(run.padded) + 1) if at not in run.padded)
+        self.skipped = min(positions(line.along, run.width) - run.padded, default=0)
         start = "r0" if isinstance(self.at, Slot) else self.at
         asm.constant(start, (line.along.first(run.start) + self.skipped) * line.input_step)
         if isinstance(self.at, Slot):

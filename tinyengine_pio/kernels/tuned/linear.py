@@ -88,7 +88,7 @@ def channel_groups(channels: int, size: int) -> Array:
     return groups
 
 
-def constant_outputs(layer: Linear) -> tuple[Array, Array]:
+def _constant_outputs(layer: Linear) -> tuple[Array, Array]:
     """Which channels give one value whatever the input, and each channel's least value."""
 
     def output(sums: Array) -> Array:
@@ -101,7 +101,7 @@ def constant_outputs(layer: Linear) -> tuple[Array, Array]:
 
 def _tamed(layer: Linear) -> Linear:
     """Restates constant channels in modest numbers. Their tiny scales and huge biases would bar the short sequences."""
-    is_constant, values = constant_outputs(layer)
+    is_constant, values = _constant_outputs(layer)
     if layer.is_per_tensor or not is_constant.any():
         return layer
     shift = int(np.clip(layer.shifts[~is_constant].max(initial=-8), -8, -2))

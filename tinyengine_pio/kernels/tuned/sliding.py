@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import groupby
 
 from tinyengine_pio.ir.graph import Array, Axis
-from tinyengine_pio.kernels.asm.function import Program
+from tinyengine_pio.kernels.asm.function import DoesNotFit, Program
 from tinyengine_pio.kernels.tuned.linear import Linear
 from tinyengine_pio.targets import Target
 
 MAX_UNROLLED_TAPS = 16
+MAX_BUILT_IN_PRODUCTS = 8192  # for one line of the filter; the borders' code grows with the square of its length
 
 
 @dataclass(frozen=True)
@@ -42,16 +44,24 @@ class Run:
     start: int  # its first output
     width: int  # of a tile
     tiles: int
-    padded: frozenset[int]  # input positions, counted from a tile's first
+    padded: frozenset[int]  # those of its `positions` that lie outside the line
+
+
+def positions(along: Axis, width: int) -> set[int]:
+    """The inputs that a tile reads, counted from its first."""
+    return {output * along.stride + tap * along.dilation for output in range(width) for tap in range(along.taps)}
 
 
 def runs(line: Line, width: int) -> list[Run]:
+    along, read = line.along, cache(partial(positions, line.along))
+
     def shape(start: int) -> tuple[int, frozenset[int]]:
-        count, first = min(width, line.outputs - start), line.along.first(start)
-        span = line.along.last(start + count - 1) - first + 1
-        return count, frozenset(at for at in range(span) if not 0 <= first + at < line.inputs)
+        count, first = min(width, line.outputs - start), along.first(start)
+        return count, frozenset(at for at in read(count) if not 0 <= first + at < line.inputs)
 
     grouped = [(key, list(starts)) for key, starts in groupby(range(0, line.outputs, width), shape)]
+    if sum(count for (count, _), _ in grouped) * along.taps > MAX_BUILT_IN_PRODUCTS:
+        raise DoesNotFit
     return [Run(starts[0], count, len(starts), padded) for (count, padded), starts in grouped]
 
 

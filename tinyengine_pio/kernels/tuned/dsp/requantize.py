@@ -172,7 +172,9 @@ class Solver:
         layer = self._layer
         multipliers, shifts = layer.multipliers[channels], layer.shifts[channels]
         reach = layer.reach[channels]
-        if (reach << lifts > 2**31).any() or (reach << np.maximum(shifts, 0) >= 2**30).any():
+        # The second rounding doubles a result together with its zero point.
+        doubled = 2 * ((reach << np.maximum(shifts, 0)) + abs(layer.zero_point))
+        if (reach << lifts > 2**31).any() or (doubled >= 2**31).any():
             return None
         # A multiplier of 0 has no word of this form; the smallest there is gives 0 as well.
         multipliers, shifts = np.where(multipliers, multipliers, 2**30), np.where(multipliers, shifts, -31)

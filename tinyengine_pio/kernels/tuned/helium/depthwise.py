@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 
 import numpy as np
 
 from tinyengine_pio.ir.graph import Array
-from tinyengine_pio.kernels.asm.function import Program
+from tinyengine_pio.kernels.asm.function import DoesNotFit, Program
 from tinyengine_pio.kernels.tuned.helium import requantize
 from tinyengine_pio.kernels.tuned.helium.function import REACH, SAVED_VECTORS, VECTOR_BYTES, VectorFunction
 from tinyengine_pio.kernels.tuned.helium.requantize import Scaling
@@ -28,8 +29,9 @@ def sliders(layer: Linear, line: Line, target: Target) -> Iterator[Slider]:
         return
     scaling, pack = Scaling.of(layer), partial(_pack, layer)
     for rolled in line.rollings:
-        program = _routine(line, scaling, rolled)
-        yield Slider("helium" + "_rolled" * rolled, WIDTH, program, pack, _packed_bytes(line, scaling))
+        with suppress(DoesNotFit):
+            program = _routine(line, scaling, rolled)
+            yield Slider("helium" + "_rolled" * rolled, WIDTH, program, pack, _packed_bytes(line, scaling))
 
 
 def _groups(line: Line) -> int:
