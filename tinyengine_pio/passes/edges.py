@@ -17,15 +17,16 @@ def use_int8_edges(graph: Graph) -> Graph:
     def inner_input(tensor: Tensor) -> Tensor:
         readers = graph.consumers.get(tensor, [])
         if len(readers) == 1 and readers[0].kind in CONVERSIONS and tensor not in graph.outputs:
-            return readers[0].output
+            return readers[0].output if _gives_way(tensor, readers[0].output) else tensor
         return tensor
 
     def inner_output(tensor: Tensor) -> Tensor:
         writer = graph.producers.get(tensor)
-        return writer.inputs[0] if writer and writer.kind in CONVERSIONS else tensor
+        if writer and writer.kind in CONVERSIONS and _gives_way(tensor, writer.inputs[0]):
+            return writer.inputs[0]
+        return tensor
 
-    inputs = tuple(tensor if tensor.dtype == np.int8 else inner_input(tensor) for tensor in graph.inputs)
-    outputs = tuple(tensor if tensor.dtype == np.int8 else inner_output(tensor) for tensor in graph.outputs)
+    inputs, outputs = tuple(map(inner_input, graph.inputs)), tuple(map(inner_output, graph.outputs))
     for tensor in (*inputs, *outputs):
         if tensor.dtype.kind == "f" or tensor.dtype == np.uint8:
             raise OptionError(
@@ -34,6 +35,12 @@ def use_int8_edges(graph: Graph) -> Graph:
             )
     ops = tuple(op for op in graph.ops if not any(tensor in inputs for tensor in op.outputs))
     return drop_unused(replace(graph, ops=ops, inputs=inputs, outputs=outputs))
+
+
+def _gives_way(edge: Tensor, inner: Tensor) -> bool:
+    """Only to a type that is nearer to int8, so that no conversion is dropped from both its sides."""
+    nearness = {"int8": 2, "int16": 1}
+    return nearness.get(inner.dtype.name, 0) > nearness.get(edge.dtype.name, 0)
 
 
 def shape_input_as_image(graph: Graph) -> Graph:
