@@ -56,7 +56,7 @@ def _check_agrees(original: Graph, compiled: Graph) -> None:
     theirs, ours = (*original.inputs, *original.outputs), (*compiled.inputs, *compiled.outputs)
     if len(theirs) != len(ours) or not all(map(_holds_the_same, theirs, ours)):
         raise NoAnswer("has other inputs or outputs than the options give")
-    if wrong := next(filter(_is_wrong_there, original.ops), None):
+    if wrong := next(filter(is_wrong_in_micro, original.ops), None):
         raise NoAnswer(f"computes {wrong} wrongly")
     rounds = any(op.output.dtype.kind == "f" and op.kind not in _EXACT_IN_FLOAT for op in compiled.ops)
     if rounds and any(tensor.dtype.kind != "f" for tensor in compiled.outputs):
@@ -71,7 +71,7 @@ def _holds_the_same(theirs: Tensor, ours: Tensor) -> bool:
     return (theirs.dtype.name, theirs.scale, theirs.zero_point) == ("uint8", ours.scale, ours.zero_point + 128)
 
 
-def _is_wrong_there(op: Op) -> bool:
+def is_wrong_in_micro(op: Op) -> bool:
     """Whether it gives a wrong result in place of an error. An operator that nothing reads may be malformed."""
     if not op.inputs or not op.outputs:
         return False
