@@ -35,3 +35,11 @@ def test_a_layer_is_named_by_index_or_output(model):
 def test_refusals(tmp_path, model, options, cause):
     with pytest.raises(pytest.fail.Exception, match=cause):
         generate(tmp_path, model, "cortex-m4", options)
+
+
+@pytest.mark.parametrize(("words", "inflated"), [("dsp", False), ("winograd", True)])
+def test_weights_grow_only_if_the_words_leave_no_other_choice(tmp_path, words, inflated):
+    b = Builder()
+    model = {"net": b.build(b.conv(b.input((1, 8, 8, 32)), 32, kernel=3))}
+    report = generate(tmp_path, model, "cortex-m4", [f"layers.0.kernel={words}"])
+    assert (report["flash_bytes"] > 2 * 32 * 32 * 9) == inflated

@@ -30,7 +30,8 @@ def allowed(op: Op, target: Target, options: ModelOptions) -> registry.Offer:
     if not matching:
         names = sorted({re.sub(r"_by\d+$", "", candidate.name) for candidate in offer.candidates})
         raise OptionError(f"layers: no kernel {forced!r} can run {op} on {target.cpu}; these can: {', '.join(names)}")
-    return registry.Offer(matching, None)
+    lean = tuple(candidate for candidate in matching if options.optimize == "speed" or not candidate.inflates)
+    return registry.Offer(lean or matching, None)
 
 
 def _keeping_packed(candidates: tuple[Candidate, ...], at_any_cost: bool) -> tuple[Candidate, ...]:
