@@ -50,8 +50,13 @@ def include_folder(folder: Path) -> Path | None:
 
 def named_for(generated: Path, calls: Collection[str]) -> Library | None:
     """The copy that the option `cmsis_nn` named, if the code in `generated` calls one."""
+    named = named_folder(generated)
+    return check_named(named, calls) if named else None
+
+
+def named_folder(generated: Path) -> Path | None:
     named = json.loads((generated / "report.json").read_bytes()).get(REPORT_KEY)
-    return check_named(Path(named), calls) if named else None
+    return Path(named) if named else None
 
 
 def check_named(folder: Path, calls: Collection[str]) -> Library:

@@ -41,6 +41,7 @@ def test_git_dependency_wins_over_old_headers(project, tmp_path):
     assert expected in output
     assert "using the CMSIS-NN in" in output
     assert "note: link" not in output
+    assert "on cortex-m4: passed" in project.pio("run", "--target", "validate")
 
 
 def test_dependency_does_not_break_the_native_backend(project, tmp_path):

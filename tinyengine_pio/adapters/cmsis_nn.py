@@ -37,6 +37,11 @@ def find(env: Environment, generated: Path) -> Library | None:
     raise Refusal(f"tinyengine: the backend cmsis-nn needs CMSIS-NN, but {problem}{folders.HOW_TO_GET}")
 
 
+def flags_naming(library: Library | None, generated: Path) -> list[str]:
+    """For the commands that emulate, which do not search."""
+    return [f"--set=cmsis_nn={library.include}"] if library and not folders.named_folder(generated) else []
+
+
 def archives(env: Environment, library: Library, objects: Path) -> list[Any]:
     sources = [path for path in library.sources if not _zephyr_builds(env, path)]
     if not sources:

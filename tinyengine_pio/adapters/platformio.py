@@ -6,6 +6,7 @@ import difflib
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,6 @@ def _build_additions(env: Environment, global_env: Environment, targets: Sequenc
         if request is None:
             return {}
         cache = Path(env.GetProjectConfig().get("platformio", "cache_dir"), "tinyengine")
-        add_targets(global_env, request, _paths(_lines(env.GetProjectOption(DATA, ""))), cache)
         summary = generate(request, sources, cache).splitlines(keepends=True)
         print("".join(line for line in summary if LINK_NOTE not in line), end="", flush=True)  # it is linked below
         library = cmsis_nn.find(env, sources)
@@ -56,6 +56,8 @@ def _build_additions(env: Environment, global_env: Environment, targets: Sequenc
         if not (env.IsIntegrationDump() or list(targets) == ["compiledb"]):
             env.Exit(1)
         return {}
+    request = replace(request, flags=(*request.flags, *cmsis_nn.flags_naming(library, sources)))
+    add_targets(global_env, request, _paths(_lines(env.GetProjectOption(DATA, ""))), cache)
     cmsis_nn.limit_dependency_build(global_env, library.sources if library else ())
     archives = [_archive(env, sources, folder / "tinyengine_models", [library.include] if library else [])]
     if library:
