@@ -101,7 +101,7 @@ def _prepare(
         offers = [allowed(op, target, options) for op in graph.ops]
         slow_paths = {op: offer.slow_path for op, offer in zip(graph.ops, offers, strict=True) if offer.slow_path}
         candidates: list[Sequence[Candidate]] = [offer.candidates for offer in offers]
-        self_test = plan_self_test(graph, model.graph, options) if options.self_test else None
+        self_test = plan_self_test(graph, named, options) if options.self_test else None
         if options.detection:
             graph = append_decoder(graph, options.detection)
             candidates.append([decoder(graph.ops[-1])])

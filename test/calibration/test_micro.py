@@ -1,4 +1,4 @@
-"""`self_test` never takes its known output from TFLite Micro where that is wrong."""
+"""Neither `self_test` nor `validate` takes an answer from TFLite Micro where that is wrong."""
 
 import numpy as np
 import pytest
@@ -36,8 +36,8 @@ def test_a_known_fault_gives_no_answer(kind, tmp_path):
     path = tmp_path / "m.tflite"
     path.write_bytes(WRONG[kind]())
     graph = read_model(path).graph
-    with pytest.raises(NoAnswer, match=rf"computes operator \d+ \({kind},.* wrongly"):
-        run_micro(path, graph, graph, [])
+    with pytest.raises(NoAnswer, match=rf"compute operator \d+ \({kind},.* wrongly"):
+        run_micro(path, graph, graph.outputs, [])
 
 
 def test_a_relu6_that_keeps_its_scale_is_answered(tmp_path):
@@ -45,5 +45,5 @@ def test_a_relu6_that_keeps_its_scale_is_answered(tmp_path):
     x = b.input((3,), "int16", scale=2**-10)
     path.write_bytes(b.build(b.op("RELU6", [x], [b.like(x)])))
     graph = read_model(path).graph
-    ((output,),) = run_micro(path, graph, graph, [(np.int16([-5, 5, 7000]),)])
+    ((output,),) = run_micro(path, graph, graph.outputs, [(np.int16([-5, 5, 7000]),)])
     assert output.tolist() == [0, 5, 6144]

@@ -151,8 +151,12 @@ def test_the_self_test_is_refused_without_a_known_output(tmp_path, monkeypatch):
         generate(tmp_path, {"m": in_float()}, "host", ["self_test=true"])
 
 
-def test_the_self_test_of_a_detector(tmp_path):
+@pytest.mark.parametrize("needs_micro", [False, True])
+def test_the_self_test_of_a_detector(tmp_path, needs_micro):
     b = Builder(0)
-    model = b.build(b.dequantize(b.conv(b.input((1, 4, 4, 2)), 6, kernel=3)))
+    x = b.input((1, 4, 4, 2))
+    if needs_micro:
+        x = b.op("L2_NORMALIZATION", [x], [b.like(x, scale=1 / 128, zero_point=0)])
+    model = b.build(b.dequantize(b.conv(x, 6, kernel=3)))
     generate(tmp_path, {"m": model}, "host", ["self_test=true", "detection.heads=[{output: 0, anchors: [2, 3]}]"])
     assert evaluate(tmp_path, "te_m_self_test()") == [0]

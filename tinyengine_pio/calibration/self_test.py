@@ -5,13 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tinyengine_pio.calibration.evaluator import Evaluator
-from tinyengine_pio.calibration.micro import NoAnswer, run_micro
-from tinyengine_pio.calibration.records import Record
+from tinyengine_pio.calibration.known_outputs import known_outputs
 from tinyengine_pio.config.options import ModelOptions
 from tinyengine_pio.errors import OptionError
 from tinyengine_pio.ir.graph import Array, Graph, Tensor
-from tinyengine_pio.kernels.winograd.int8.units import KIND as INT8_WINOGRAD
 
 FLOAT_GROUPS = 32  # the most sums that stand for a float output
 FLOAT_TOLERANCE = 1e-3  # of the largest group's magnitude
@@ -52,7 +49,7 @@ class SelfTest:
 
 
 def plan_self_test(graph: Graph, original: Graph, options: ModelOptions) -> SelfTest:
-    """`graph` is what will run, and `original` what the file holds."""
+    """`graph` is what will run, and `original` is the graph before the passes."""
     if any(tensor.dtype == np.float16 for tensor in (*graph.inputs, *graph.outputs)):
         raise OptionError("self_test cannot check float16 inputs or outputs; remove the option")
     trials = [
@@ -60,7 +57,7 @@ def plan_self_test(graph: Graph, original: Graph, options: ModelOptions) -> Self
         for number, trial in enumerate(TRIALS)
     ]
     records = [tuple(map(Noise.values, noises, graph.inputs)) for noises in trials]
-    results = zip(trials, _outputs(graph, original, options, records), strict=True)
+    results = zip(trials, known_outputs(graph, original, options, records), strict=True)
     finite = [(noises, outputs) for noises, outputs in results if all(np.isfinite(each).all() for each in outputs)]
     if not finite:
         raise OptionError("self_test found no input for which the outputs are finite; remove the option")
@@ -82,21 +79,6 @@ def _noise(tensor: Tensor, graph: Graph, seed: int, fraction: float, around_zero
     span = max(int((high - low + 1) * fraction), 2)
     centre = zero if around_zero else (low + high + 1) // 2
     return Noise(seed % 2**32, min(max(centre - span // 2, low), high + 1 - span), span, step)
-
-
-def _outputs(graph: Graph, original: Graph, options: ModelOptions, records: Sequence[Record]) -> list[Record]:
-    evaluator = Evaluator(graph)
-    obstacle = next(filter(None, map(evaluator.obstacle, graph.outputs)), None)
-    if not obstacle:
-        runs = (next(evaluator.run([record])) for record in records)
-        return [tuple(values[tensor] for tensor in graph.outputs) for values in runs]
-    try:
-        if options.requantize != "exact" or any(op.kind == INT8_WINOGRAD for op in graph.ops):
-            raise NoAnswer("does not compute what a lossy option does")
-        return run_micro(options.path, original, graph, records)
-    except NoAnswer as reason:
-        cause = f"the compiler cannot evaluate {obstacle}, and tflite-micro {reason}"
-        raise OptionError(f"self_test needs a known output, but {cause}") from None
 
 
 def _liveliness(output: Array) -> float:
