@@ -137,6 +137,9 @@ def binary():
         x, y, z = (b.input(IMAGE, dtype) for _ in range(3))
         model = b.build(b.op("ADD_N", [x, y, b.constant(_values(b, dtype, IMAGE)), z, x], [b.like(x)]))
         models[f"ADD_N {dtype}"] = Case(model, oracle=LITERT)
+    b, far = builder("ADD_N infinite"), np.float32([np.inf, -np.inf, 3e38, 1])
+    x = b.input(far.shape, "float32")
+    models["ADD_N infinite"] = Case(b.build(b.op("ADD_N", [x, x], [b.like(x)])), [[far], [-far]])
     return models
 
 

@@ -1,8 +1,13 @@
 """Initialisers for the structures that the runtime's kernels share."""
 
-from tinyengine_pio.ir.fixed_point import activation_range, quantize_multiplier
+import numpy as np
+
+from tinyengine_pio.ir.fixed_point import ACTIVATION_BOUNDS, activation_range, quantize_multiplier
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Field
+
+FLOAT_MAX = float(np.finfo(np.float32).max)
+NEVER_ACTIVATED = ("ADD_N", "BATCH_MATMUL")
 
 
 def x_axis(op: Op) -> dict[str, Field]:
@@ -22,6 +27,13 @@ def output_range(op: Op) -> dict[str, Field]:
     """The tinyengine_range of the output, under its fused activation."""
     low, high = activation_range(op.activation, op.output)
     return {"zero_point": op.output.zero_point, "low": low, "high": high}
+
+
+def float_range(op: Op) -> dict[str, float]:
+    """The bounds of a float output. Where there can be a fused activation, even NONE makes infinities finite."""
+    largest = np.inf if op.kind in NEVER_ACTIVATED else FLOAT_MAX
+    low, high = ACTIVATION_BOUNDS[op.activation]
+    return {"low": max(low, -largest), "high": min(high, largest)}
 
 
 def scale(real: float) -> dict[str, Field]:

@@ -69,7 +69,10 @@ void *tinyengine_store_int16_wide(const tinyengine_sums *sums, int32_t channel, 
 {
     const int32_t scale = sums->per_channel ? channel : 0;
     const int32_t bits = 15 - sums->as.whole.shifts[scale];
-    const uint64_t bias = sums->bias ? (uint64_t)((const int64_t *)sums->bias)[channel] : 0;
+    uint64_t bias = 0;
+    if (sums->bias) {
+        memcpy(&bias, tinyengine_bytes_after(sums->bias, 8 * channel), sizeof bias); /* it is only word-aligned */
+    }
     const uint64_t product = ((uint64_t)sum->whole + bias) * (uint32_t)sums->as.whole.multipliers[scale];
     const int32_t steps = (int32_t)((((int64_t)product >> (bits - 1)) + 1) >> 1);
     *(int16_t *)output = (int16_t)tinyengine_saturate(steps, &sums->as.whole.output);

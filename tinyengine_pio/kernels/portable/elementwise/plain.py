@@ -1,12 +1,13 @@
 """Arithmetic on two operands as they are stored: floats, int32, and comparisons of any integers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from tinyengine_pio.ir.fixed_point import ACTIVATION_BOUNDS
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Candidate, Field, Unit
+from tinyengine_pio.kernels.portable import fields
 from tinyengine_pio.kernels.portable.elementwise import binary, broadcast
 from tinyengine_pio.kernels.portable.elementwise.method import Method, unquantized
 
@@ -18,12 +19,11 @@ def unit_and_layer_type(op: Op) -> tuple[Unit, str]:
     return (FLOAT, "float") if op.output.dtype.kind == "f" else (binary.GENERAL, "integer")
 
 
-def bounds(op: Op) -> dict[str, Field]:
-    """Those of the fused activation. As in the reference, even none keeps floats finite."""
-    low, high = ACTIVATION_BOUNDS[op.activation]
+def bounds(op: Op) -> Mapping[str, Field]:
+    """Those of the fused activation."""
     if op.output.dtype.kind == "f":
-        largest = float(np.finfo(np.float32).max)
-        return {"low": max(low, -largest), "high": min(high, largest)}
+        return fields.float_range(op)
+    low, high = ACTIVATION_BOUNDS[op.activation]
     return {"low": int(max(low, -(2**31))), "high": int(min(high, 2**31 - 1))}
 
 

@@ -4,12 +4,13 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 
-from tinyengine_pio.ir.fixed_point import ACTIVATION_BOUNDS, activation_range
+from tinyengine_pio.ir.fixed_point import activation_range
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Field, Kernel, Rows, Site, Unit
+from tinyengine_pio.kernels.portable import fields
 from tinyengine_pio.kernels.portable.reducing import reduction
-from tinyengine_pio.kernels.portable.reducing.reduction import FLOAT_MAX, Reduction
+from tinyengine_pio.kernels.portable.reducing.reduction import Reduction
 from tinyengine_pio.targets import Target
 
 POOL_INTEGERS = Unit("pool", 190)
@@ -55,8 +56,8 @@ def _rounds_up(op: Op) -> bool:
 def _bounds(op: Op) -> tuple[float, float]:
     if op.output.dtype.kind != "f":
         return activation_range(op.activation, op.output)
-    low, high = ACTIVATION_BOUNDS[op.activation]
-    return max(low, -FLOAT_MAX), min(high, FLOAT_MAX)
+    low, high = fields.float_range(op).values()
+    return low, high
 
 
 def _window(op: Op) -> dict[str, Field]:

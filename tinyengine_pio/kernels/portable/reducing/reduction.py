@@ -9,6 +9,7 @@ import numpy as np
 from tinyengine_pio.ir.graph import Op, Tensor
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Field, Rows, Site, Unit
+from tinyengine_pio.kernels.portable.fields import FLOAT_MAX
 from tinyengine_pio.kernels.portable.walk import WALK, WALK_BYTES, Loop, Walk, strides
 
 Shape = tuple[int, ...]
@@ -22,7 +23,6 @@ ARG_EXTREME = Unit("arg_extreme", 150)
 LAYER_BYTES = 28
 FINISH_CYCLES = 75  # for each output, with its start
 ROW_CYCLES = 20
-FLOAT_MAX = float(np.finfo(np.float32).max)
 ARG_SIGNS = {"arg_max": 1, "arg_min": -1}
 
 

@@ -2,11 +2,7 @@
 
 from collections.abc import Hashable
 
-import numpy as np
-
-from tinyengine_pio.ir.fixed_point import ACTIVATION_BOUNDS
 from tinyengine_pio.ir.graph import Op
-from tinyengine_pio.kernels.candidate import Field
 
 
 def weight_scales(op: Op) -> tuple[float, ...]:
@@ -17,10 +13,3 @@ def weight_scales(op: Op) -> tuple[float, ...]:
 
 def constant_bytes(op: Op) -> dict[Hashable, int]:
     return {tensor.storage: tensor.nbytes for tensor in op.inputs if tensor.is_constant}
-
-
-def float_bounds(op: Op) -> dict[str, Field]:
-    """Where there can be a fused activation, even NONE makes infinities finite."""
-    largest = np.inf if op.kind == "BATCH_MATMUL" else np.finfo(np.float32).max
-    low, high = np.clip(ACTIVATION_BOUNDS[op.activation], -largest, largest).tolist()
-    return {"low": low, "high": high}

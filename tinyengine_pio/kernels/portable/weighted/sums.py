@@ -12,7 +12,7 @@ from tinyengine_pio.ir.fixed_point import (
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels.candidate import Field, Site, Unit
 from tinyengine_pio.kernels.portable import fields
-from tinyengine_pio.kernels.portable.weighted.layer import float_bounds, weight_scales
+from tinyengine_pio.kernels.portable.weighted.layer import weight_scales
 
 INTEGER_SUMS = Unit("integer_sums", 260)
 FLOAT_SUMS = Unit("float_sums", 200)
@@ -57,7 +57,7 @@ def initialiser(op: Op, site: Site, input_step: int = 1, weight_step: int = 1) -
 
 def _real(op: Op, site: Site) -> dict[str, Field]:
     scales = weight_scales(op)
-    return {"scales": site.array("scales", np.array(scales, np.float32)) if scales else "NULL", **float_bounds(op)}
+    return {"scales": site.array("scales", np.array(scales, np.float32)) if scales else "NULL", **fields.float_range(op)}
 
 
 def _rescaling(op: Op, site: Site) -> dict[str, Field]:

@@ -8,7 +8,7 @@ import numpy as np
 from tinyengine_pio.ir.graph import Array, Op
 from tinyengine_pio.kernels.candidate import Candidate, Field, Rows, Site, Unit
 from tinyengine_pio.kernels.portable import fields
-from tinyengine_pio.kernels.portable.weighted.layer import float_bounds, weight_scales
+from tinyengine_pio.kernels.portable.weighted.layer import weight_scales
 
 PANEL_WIDTH = 4
 TILE_PIXELS = 4
@@ -56,7 +56,7 @@ class _Panels:
             "bias": by_channel("bias", bias.values.ravel() if bias else (0.0,)),
             "channels": channels,
             "terms": self.terms,
-            **float_bounds(self.op),
+            **fields.float_range(self.op),
         }
 
     def candidate(
