@@ -4,6 +4,8 @@
 
 #include "tinyengine_common.h"
 
+#define TINYENGINE_Q29_ONE ((int32_t)1 << 29)
+
 /* The real number multiplier * 2^(shift - 31), for a shift from -31 to 30. */
 typedef struct {
     int32_t multiplier, shift;
@@ -41,6 +43,23 @@ static inline int32_t tinyengine_rescale(int32_t value, int32_t multiplier, int3
         shift = 0;
     }
     return tinyengine_round_shift(tinyengine_multiply_q31(value, multiplier), -shift);
+}
+
+/* positive * 2^bits, or the greatest int32. */
+static inline int32_t tinyengine_saturating_shift(int32_t positive, int32_t bits)
+{
+    return positive > INT32_MAX >> bits ? INT32_MAX : positive << bits;
+}
+
+/* 1 / (2 * half) in Q31, for half in [1/2, 1) in Q31: three Newton steps from 48/17 - 32/17 * half. */
+static inline int32_t tinyengine_half_reciprocal(int32_t half)
+{
+    int32_t estimate = 1515870810 + tinyengine_multiply_q31(half, -1010580540); /* Q29 */
+    for (int step = 0; step < 3; step++) {
+        const int32_t error = TINYENGINE_Q29_ONE - tinyengine_multiply_q31(half, estimate);
+        estimate += 4 * tinyengine_multiply_q31(estimate, error);
+    }
+    return estimate >= 2 * TINYENGINE_Q29_ONE ? INT32_MAX : 2 * estimate;
 }
 
 /* The output that lies `steps` above real zero, or the nearest in range. */

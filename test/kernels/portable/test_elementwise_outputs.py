@@ -9,8 +9,8 @@ import pytest
 from cases import elementwise
 from support import firmware
 from support.firmware import Case, assert_exact
+from support.forcing import force_candidate, kernels_in
 from support.models import Builder
-from tinyengine_pio.kernels import registry
 
 UNMERGED = ["backend=reference"]
 FLOAT_TOLERANCE = 1e-6
@@ -23,17 +23,10 @@ def models():
 
 @pytest.mark.parametrize("by_rows", [False, True])
 def test_on_the_host(by_rows, monkeypatch):
-    offer = registry.offer
-
-    def only_one(*arguments):
-        offered = offer(*arguments)
-        return replace(offered, candidates=(offered.candidates[-by_rows],))
-
-    monkeypatch.setattr(registry, "offer", only_one)
+    force_candidate(monkeypatch, -by_rows)
     report = assert_exact(models(), "host", UNMERGED, tolerance=FLOAT_TOLERANCE, cflags=["-O0"])
-    kernels = {layer["kernel"] for model in report["models"] for layer in model["layers"]}
     names = ("lookup", "unary_float", "unary_integer", "interpolate", "cast", "sub", "prelu")
-    assert kernels >= {f"{name}_c{'_rows' * by_rows}" for name in names}
+    assert kernels_in(report) >= {f"{name}_c{'_rows' * by_rows}" for name in names}
 
 
 @pytest.mark.parametrize(("cpu", "first"), [("cortex-m4", 0), ("cortex-m0plus", 1)])

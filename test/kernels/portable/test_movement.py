@@ -8,12 +8,12 @@ import pytest
 
 from cases import boxes
 from support.firmware import Case, assert_exact
+from support.forcing import force_candidate, kernels_in
 from support.models import Builder
 from support.program import run_main
 from support.toolchain import generate
 from tinyengine_pio.frontend import read_model
 from tinyengine_pio.ir.graph import Graph, Quantization, Tensor
-from tinyengine_pio.kernels import registry
 from tinyengine_pio.kernels.portable.movement import KERNELS
 from tinyengine_pio.kernels.portable.movement.operators import movement_of
 from tinyengine_pio.passes.folding import fold_constants
@@ -46,23 +46,17 @@ def examples(tmp_path_factory):
     return ops
 
 
-def only_candidate(monkeypatch, position):
-    offer = registry.offer
-    monkeypatch.setattr(registry, "offer", lambda *a: replace(o := offer(*a), candidates=(o.candidates[position],)))
-
-
 def test_whole_tensors(monkeypatch):
-    only_candidate(monkeypatch, 0)
+    force_candidate(monkeypatch, 0)
     assert_exact(cases(), "host", tolerance=0, cflags=["-O0"])
 
 
 def test_by_rows(monkeypatch):
-    only_candidate(monkeypatch, -1)
+    force_candidate(monkeypatch, -1)
     images = {label: case for label, case in cases().items() if len(TABLE[label.rpartition(" ")[0]][0]) >= 3}
     report = assert_exact(images, "host", tolerance=0, cflags=["-O0"])
-    kernels = {layer["kernel"] for model in report["models"] for layer in model["layers"]}
     names = ("concatenation", "pack", "slice", "strided_slice", "gather", "gather_table", "mirror_pad", "padv2")
-    assert kernels >= {f"{name}_c_rows" for name in names}
+    assert kernels_in(report) >= {f"{name}_c_rows" for name in names}
 
 
 def test_on_a_core_without_unaligned_access():

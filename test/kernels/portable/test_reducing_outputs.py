@@ -8,7 +8,7 @@ import pytest
 from cases import reductions
 from support import firmware
 from support.firmware import Case, assert_exact
-from support.forcing import force_candidate
+from support.forcing import force_candidate, kernels_in
 from support.models import Builder
 
 TYPES = ("int8", "int16", "float32", "uint8")
@@ -46,9 +46,8 @@ def test_candidates_by_rows(monkeypatch):
     endings = ("global", "global padded", "global relu", "image", "width", "channels", "time", "classes")
     cases = {label: case for dtype in TYPES for label, case in models(dtype).items() if label.endswith(endings)}
     report = assert_exact(cases, "host", tolerance=1e-6, cflags=["-O0"])
-    used = {layer["kernel"] for model in report["models"] for layer in model["layers"]}
     names = "global_average_pool global_max_pool mean sum reduce_max reduce_min arg_max arg_min softmax log_softmax"
-    assert used >= {f"{name}_c_rows" for name in (*names.split(), "l2_normalization")}
+    assert kernels_in(report) >= {f"{name}_c_rows" for name in (*names.split(), "l2_normalization")}
 
 
 @pytest.mark.parametrize(("cpu", "start"), [("cortex-m0plus", 0), ("cortex-m4", 1)])

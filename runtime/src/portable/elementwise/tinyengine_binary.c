@@ -17,16 +17,6 @@ static int32_t headroom(int32_t value)
     return bits;
 }
 
-/* 1 / (2 * half) in Q31, for half in [1/2, 1) in Q31: three Newton steps in Q29 from 48/17 - 32/17 * half. */
-static int32_t reciprocal(int32_t half)
-{
-    int32_t estimate = 1515870810 + tinyengine_multiply_q31(half, -1010580540);
-    for (int step = 0; step < 3; step++) {
-        estimate += 4 * tinyengine_multiply_q31(estimate, (1 << 29) - tinyengine_multiply_q31(half, estimate));
-    }
-    return estimate >= 1 << 30 ? INT32_MAX : 2 * estimate;
-}
-
 /* The reference leaves division by zero undefined. Here it saturates, and 0 / 0 is 0. */
 static int32_t scaled_quotient(int32_t x, int32_t y, const tinyengine_scale *scale)
 {
@@ -38,7 +28,7 @@ static int32_t scaled_quotient(int32_t x, int32_t y, const tinyengine_scale *sca
         y = -y;
     }
     const int32_t x_bits = headroom(x), y_bits = headroom(y);
-    const int32_t ratio = tinyengine_rescale(x, reciprocal(y << y_bits), x_bits);
+    const int32_t ratio = tinyengine_rescale(x, tinyengine_half_reciprocal(y << y_bits), x_bits);
     const int32_t shift = scale->shift - x_bits - (30 - y_bits);
     return shift < -31 ? 0 : tinyengine_rescale(ratio, scale->multiplier, shift);
 }

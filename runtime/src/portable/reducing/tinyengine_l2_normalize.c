@@ -2,11 +2,6 @@
 
 #define Q28_ONE ((int32_t)1 << 28)
 
-static int32_t saturating_shift(int32_t positive, int32_t bits)
-{
-    return positive > INT32_MAX >> bits ? INT32_MAX : positive << bits;
-}
-
 /* 1 / sqrt(value), by five Newton steps in Q28. Each rounding is the reference kernel's. */
 static tinyengine_scale inverse_root(int32_t value)
 {
@@ -24,7 +19,7 @@ static tinyengine_scale inverse_root(int32_t value)
     const int32_t half = ((value >> 1) + 1) >> 1, root_half = 1518500250;
     int32_t x = Q28_ONE;
     for (int step = 0; step < 5; step++) {
-        const int32_t cube = saturating_shift(tinyengine_multiply_q31(tinyengine_multiply_q31(x, x), x), 6);
+        const int32_t cube = tinyengine_saturating_shift(tinyengine_multiply_q31(tinyengine_multiply_q31(x, x), x), 6);
         x = 8 * (tinyengine_multiply_q31(3 * Q28_ONE / 2, x) - tinyengine_multiply_q31(half, cube));
     }
     result.multiplier = tinyengine_multiply_q31(x, root_half) << tinyengine_max(shift, 0);

@@ -13,11 +13,6 @@ static int32_t headroom(int32_t value)
     return bits;
 }
 
-static int32_t saturating_shift(int32_t positive, int32_t bits)
-{
-    return positive > INT32_MAX >> bits ? INT32_MAX : positive << bits;
-}
-
 /* ln(x) in Q26, for x of at least 1 in Q19. Each rounding is the reference kernel's. */
 static int32_t logarithm(int32_t x)
 {
@@ -25,8 +20,8 @@ static int32_t logarithm(int32_t x)
 
     /* x = 2^power * r / centre with r in [2^(-1/2), 1). One of the two ways to scale x saturates, and so loses. */
     const int32_t room = headroom(x), lowered_room = headroom(tinyengine_multiply_q31(x, root_half));
-    const int32_t r = tinyengine_min(saturating_shift(tinyengine_multiply_q31(x << room, root_half), 1),
-                                     saturating_shift(x, lowered_room));
+    const int32_t r = tinyengine_min(tinyengine_saturating_shift(tinyengine_multiply_q31(x << room, root_half), 1),
+                                     tinyengine_saturating_shift(x, lowered_room));
     const int32_t power =
         tinyengine_max((11 - room) * Q25_ONE + Q25_ONE / 4, (12 - lowered_room) * Q25_ONE - Q25_ONE / 4);
 

@@ -13,7 +13,6 @@ typedef struct {
 /* Qn is fixed point with n fraction bits. Each rounding is the reference kernel's, so none may be simplified. */
 
 #define TINYENGINE_Q26_QUARTER ((int32_t)1 << 24)
-#define TINYENGINE_Q29_ONE ((int32_t)1 << 29)
 
 /* e^x in Q31, for x in [-1/4, 0) in Q31: four terms of the series around -1/8. */
 static inline int32_t tinyengine_exp_of_fraction(int32_t x)
@@ -54,17 +53,6 @@ static inline int32_t tinyengine_softmax_weight(const tinyengine_softmax_layer *
         }
     }
     return result;
-}
-
-/* 1 / (2 * half) in Q31, for half in [1/2, 1) in Q31: three Newton steps from 48/17 - 32/17 * half. */
-static inline int32_t tinyengine_half_reciprocal(int32_t half)
-{
-    int32_t estimate = 1515870810 + tinyengine_multiply_q31(half, -1010580540); /* Q29 */
-    for (int step = 0; step < 3; step++) {
-        const int32_t error = TINYENGINE_Q29_ONE - tinyengine_multiply_q31(half, estimate);
-        estimate += 4 * tinyengine_multiply_q31(estimate, error);
-    }
-    return estimate >= 2 * TINYENGINE_Q29_ONE ? INT32_MAX : 2 * estimate;
 }
 
 static inline int32_t tinyengine_softmax_greatest(const int8_t *input, int32_t depth)

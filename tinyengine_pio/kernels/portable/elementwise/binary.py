@@ -195,8 +195,7 @@ def _in_range(factors: Callable[[Op], Factors]) -> Rule:
 
 QUANTIZED = rules.quantized(inputs=2)
 
-ADD = Arithmetic(add_factors, _sum, sum_shrinks, 140, _plane_form)
-SUB = Arithmetic(add_factors, _sum, sum_shrinks, 140, _plane_form)
+ADD = SUB = Arithmetic(add_factors, _sum, sum_shrinks, 140, _plane_form)
 MUL = Arithmetic(_mul_factors, _product, _in_range(_mul_factors), 70, _product_form)
 PRELU = Arithmetic(_prelu_factors, _prelu, _in_range(_prelu_factors), 70, _product_form)
 DIV = Arithmetic(_div_factors, _quotient, quotient_fits, 300)

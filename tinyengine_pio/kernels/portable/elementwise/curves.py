@@ -12,25 +12,14 @@ from tinyengine_pio.kernels.candidate import Candidate, Site
 from tinyengine_pio.kernels.portable import fields
 from tinyengine_pio.kernels.portable.elementwise import forms, q31, unary
 from tinyengine_pio.kernels.portable.elementwise.method import Method, symmetric
+from tinyengine_pio.kernels.portable.interpolation import ENDS, F32, knots, libm, nearest
 
 Curve = Callable[[Op, Array], Array]
 """From real inputs to real results, both float32."""
 
-F32 = np.float32
-INTERVALS = 512
-
-
-def _libm(function: Callable[[Array], Array], x: Array) -> Array:
-    """Through float64, which rounds as a good libm does, and alike on every machine."""
-    return function(x.astype(np.float64)).astype(F32)
-
 
 def _real(tensor: Tensor, values: Array | int) -> Array:
     return np.asarray(F32(tensor.scale) * np.asarray(values - tensor.zero_point, F32))
-
-
-def _nearest(x: Array) -> Array:
-    return np.asarray(np.trunc(x.astype(np.float64) + np.copysign(0.5, x)), F32)
 
 
 def _stored(tensor: Tensor, values: Array) -> Array:
@@ -39,22 +28,22 @@ def _stored(tensor: Tensor, values: Array) -> Array:
 
 
 def exp(op: Op, x: Array) -> Array:
-    return _libm(np.exp, x)
+    return libm(np.exp, x)
 
 
 def elu(op: Op, x: Array) -> Array:
-    return np.where(x < 0, _libm(np.exp, x) - F32(1), x)
+    return np.where(x < 0, libm(np.exp, x) - F32(1), x)
 
 
 def log(op: Op, x: Array) -> Array:
-    return np.where(x > 0, _libm(np.log, x), _real(op.output, int(np.iinfo(op.output.dtype).min)))
+    return np.where(x > 0, libm(np.log, x), _real(op.output, int(np.iinfo(op.output.dtype).min)))
 
 
 def gelu(op: Op, x: Array) -> Array:
     if op.attrs.get("approximate"):
-        doubled = F32(1) + _libm(np.tanh, F32(math.sqrt(2 / math.pi)) * (x + F32(0.044715) * x * x * x))
+        doubled = F32(1) + libm(np.tanh, F32(math.sqrt(2 / math.pi)) * (x + F32(0.044715) * x * x * x))
     else:
-        doubled = _libm(np.vectorize(math.erfc), x * F32(-math.sqrt(0.5)))
+        doubled = libm(np.vectorize(math.erfc), x * F32(-math.sqrt(0.5)))
     return np.asarray(F32(0.5) * x * doubled)
 
 
@@ -63,22 +52,10 @@ def sampled(curve: Curve) -> Method:
 
     def results(op: Op, values: Array) -> Array:
         with np.errstate(all="ignore"):
-            steps = _nearest(curve(op, _real(op.inputs[0], values)) * (F32(1) / F32(op.output.scale)))
+            steps = nearest(curve(op, _real(op.inputs[0], values)) * (F32(1) / F32(op.output.scale)))
         return _stored(op.output, steps + op.output.zero_point)
 
     return unary.tabulated(results)
-
-
-def _knots(op: Op, curve: Curve) -> Array:
-    """The ends of each interval, moved to halve the error at its middle."""
-    first, last, lowest, highest = (_real(t, end) for t in (op.inputs[0], op.output) for end in (-32768, 32767))
-    step, gain = (last - first) / F32(INTERVALS), F32(65536) / (highest - lowest)
-    edges = first + np.arange(INTERVALS + 1, dtype=F32) * step
-    exact = curve(op, edges) * gain
-    starts, middles = _nearest(exact[:-1]), _nearest(curve(op, edges[:-1] + step / F32(2)) * gain)
-    bias = _nearest((_nearest((exact[1:] + starts) / F32(2)) - middles) / F32(2))
-    moved = np.where(np.isfinite(bias), starts - bias, starts)
-    return _stored(op.output, np.append(moved, _nearest(curve(op, last) * gain))).astype(np.int16)
 
 
 def interpolated(curve: Curve) -> Method:
@@ -86,7 +63,7 @@ def interpolated(curve: Curve) -> Method:
 
     def offer(op: Op) -> Iterator[Candidate]:
         with np.errstate(all="ignore"):
-            table = _knots(op, curve)
+            table = knots(lambda x: curve(op, x), _real(op.inputs[0], ENDS), _real(op.output, ENDS))
 
         def emit(site: Site, outer_axes: int) -> str:
             count = forms.count(op, outer_axes)

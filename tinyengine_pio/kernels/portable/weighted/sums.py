@@ -57,7 +57,10 @@ def initialiser(op: Op, site: Site, input_step: int = 1, weight_step: int = 1) -
 
 def _real(op: Op, site: Site) -> dict[str, Field]:
     scales = weight_scales(op)
-    return {"scales": site.array("scales", np.array(scales, np.float32)) if scales else "NULL", **fields.float_range(op)}
+    return {
+        "scales": site.array("scales", np.array(scales, np.float32)) if scales else "NULL",
+        **fields.float_range(op),
+    }
 
 
 def _rescaling(op: Op, site: Site) -> dict[str, Field]:

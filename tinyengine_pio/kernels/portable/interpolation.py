@@ -1,0 +1,35 @@
+"""The tables between whose entries int16 kernels interpolate. Every float32 rounding is the reference's."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tinyengine_pio.ir.graph import Array
+
+F32 = np.float32
+INTERVALS = 512
+ENDS = np.array([-32768, 32767])
+
+
+def libm(function: Callable[[Array], Array], x: Array) -> Array:
+    """Through float64, which rounds as a good libm does, and alike on every machine."""
+    return function(x.astype(np.float64)).astype(F32)
+
+
+def nearest(x: Array) -> Array:
+    return np.asarray(np.trunc(x.astype(np.float64) + np.copysign(0.5, x)), F32)
+
+
+def knots(curve: Callable[[Array], Array], inputs: Array, outputs: Array) -> Array:
+    """The curve at the ends of each interval, moved to halve the error at its middle.
+
+    `inputs` and `outputs` are the real values, in float32, that the `ENDS` of int16 stand for.
+    """
+    (first, last), (lowest, highest) = inputs, outputs
+    step, gain = (last - first) / F32(INTERVALS), F32(65536) / (highest - lowest)
+    edges = first + np.arange(INTERVALS + 1, dtype=F32) * step
+    exact = curve(edges) * gain
+    starts, middles = nearest(exact[:-1]), nearest(curve(edges[:-1] + step / F32(2)) * gain)
+    bias = nearest((nearest((exact[1:] + starts) / F32(2)) - middles) / F32(2))
+    moved = np.where(np.isfinite(bias), starts - bias, starts)
+    return np.asarray(np.nan_to_num(np.append(moved, nearest(curve(inputs[1:]) * gain))).clip(*ENDS), np.int16)
