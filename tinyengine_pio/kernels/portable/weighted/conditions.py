@@ -4,8 +4,7 @@ from tinyengine_pio.ir.fixed_point import channel_multipliers, has_wide_sums, re
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Rule
-from tinyengine_pio.kernels.portable.weighted.layer import weight_scales
-from tinyengine_pio.passes.small_weights import channel_axis
+from tinyengine_pio.kernels.portable.weighted.layer import channel_axis, weight_scales
 
 WEIGHT_TYPES = {"int8": ("int8",), "int16": ("int8",), "float32": ("float32", "float16", "int8")}
 BIAS_TYPES = {"int8": ("int32",), "int16": ("int64", "int32"), "float32": ("float32",)}

@@ -13,3 +13,10 @@ def weight_scales(op: Op) -> tuple[float, ...]:
 
 def constant_bytes(op: Op) -> dict[Hashable, int]:
     return {tensor.storage: tensor.nbytes for tensor in op.inputs if tensor.is_constant}
+
+
+def channel_axis(op: Op) -> int:
+    """The axis of the weights along which the output channels run."""
+    if op.kind == "BATCH_MATMUL":
+        return len(op.inputs[1].shape) - (2 if op.attrs.get("adj_y") else 1)
+    return 3 if op.kind == "DEPTHWISE_CONV_2D" else 0
