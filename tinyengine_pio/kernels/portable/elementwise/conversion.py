@@ -85,7 +85,8 @@ def _offer_cast(op: Op, target: Target) -> Iterator[Candidate]:
     def emit(site: Site, outer_axes: int) -> str:
         return f"tinyengine_cast_{types}({site.input()}, {site.output()}, {forms.count(op, outer_axes)});"
 
-    return forms.candidates(op, "cast_c", emit, 15 * op.output.size, 0, (CASTS,))
+    element_cycles = 20 if op.inputs[0].dtype.kind == "f" else 9
+    return forms.candidates(op, "cast_c", emit, element_cycles * op.output.size, 0, (CASTS,))
 
 
 _TENSORS = (rules.addressable, rules.quantized(), rules.same_shape)

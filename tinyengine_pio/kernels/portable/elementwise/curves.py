@@ -88,7 +88,7 @@ def _rsqrt_factor(op: Op) -> float:
 
 
 def _offer_rsqrt_int16(op: Op) -> Iterator[Candidate]:
-    return forms.mapping(op, unary.INTEGER, "rsqrt", "rsqrt", 350, scale=fields.scale(_rsqrt_factor(op) / 2**20))
+    return forms.mapping(op, unary.INTEGER, "rsqrt", "rsqrt", 270, scale=fields.scale(_rsqrt_factor(op) / 2**20))
 
 
 def _rsqrt_results(op: Op, values: Array) -> Array:

@@ -15,7 +15,7 @@ Methods = Mapping[str, Method]  # by the name of the type
 
 _CLAMP = in_float(18, lambda op: "clamp", lambda op: dict(zip(("low", "high"), ramps.BOUNDS[op.kind], strict=True)))
 _LEAK = in_float(15, parameters=lambda op: {"slope": ramps.slope(op)})
-_GELU = in_float(250, lambda op: "gelu_by_tanh" if op.attrs.get("approximate") else "gelu")
+_GELU = in_float(145, lambda op: "gelu_by_tanh" if op.attrs.get("approximate") else "gelu")
 _RAMPS = {"int8": ramps.INT8, "int16": ramps.INT16}
 _UNQUANTIZED = {"int32": plain.INT32, "float32": plain.ANY}
 
@@ -25,7 +25,7 @@ def _smooth(curve: curves.Curve) -> dict[str, Method]:
 
 
 UNARY: Mapping[tuple[str, ...], Methods] = {
-    ("LOGISTIC", "TANH"): {"int8": s_curves.INT8, "int16": s_curves.INT16, "float32": in_float(150)},
+    ("LOGISTIC", "TANH"): {"int8": s_curves.INT8, "int16": s_curves.INT16, "float32": in_float(170)},
     ("RELU", "RELU6", "RELU_N1_TO_1", "RELU_0_TO_1"): {**_RAMPS, "float32": _CLAMP},
     ("LEAKY_RELU",): {**_RAMPS, "float32": _LEAK},
     ("ABS", "NEG"): {**_RAMPS, "int32": unary.IN_INT32, "float32": in_float(9)},
@@ -37,8 +37,8 @@ UNARY: Mapping[tuple[str, ...], Methods] = {
     ("SQRT",): {"int8": curves.SQRT_INT8, "float32": in_float(50)},
     ("RSQRT",): {"int8": curves.RSQRT_INT8, "int16": curves.RSQRT_INT16, "float32": in_float(65)},
     ("SQUARE",): {"float32": in_float(9)},
-    ("FLOOR", "CEIL", "ROUND"): {"float32": in_float(40)},
-    ("SIN", "COS"): {"float32": in_float(120)},
+    ("FLOOR", "CEIL", "ROUND"): {"float32": in_float(45)},
+    ("SIN", "COS"): {"float32": in_float(105)},
 }
 BINARY: Mapping[tuple[str, ...], Methods] = {
     ("ADD",): binary.ADD.methods | _UNQUANTIZED,

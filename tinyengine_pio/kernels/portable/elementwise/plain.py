@@ -12,11 +12,16 @@ from tinyengine_pio.kernels.portable.elementwise import binary, broadcast
 from tinyengine_pio.kernels.portable.elementwise.method import Method, unquantized
 
 FLOAT = Unit("binary_float", 200)
-ELEMENT_CYCLES = 16
 
 
 def unit_and_layer_type(op: Op) -> tuple[Unit, str]:
     return (FLOAT, "float") if op.output.dtype.kind == "f" else (binary.GENERAL, "integer")
+
+
+def element_cycles(op: Op) -> int:
+    if op.output.dtype.kind == "f":
+        return 32 if op.kind == "DIV" else 18
+    return 12 if op.kind in ("MAXIMUM", "MINIMUM") else 16
 
 
 def bounds(op: Op) -> Mapping[str, Field]:
@@ -30,7 +35,7 @@ def bounds(op: Op) -> Mapping[str, Field]:
 def _offer(op: Op) -> Iterator[Candidate]:
     unit, layer_type = unit_and_layer_type(op)
     function = f"{op.kind.lower()}_{op.output.dtype.name}"
-    return broadcast.candidates(op, unit, function, layer_type, ELEMENT_CYCLES, bounds(op))
+    return broadcast.candidates(op, unit, function, layer_type, element_cycles(op), bounds(op))
 
 
 ANY = Method(_offer)

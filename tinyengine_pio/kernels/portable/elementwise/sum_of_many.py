@@ -33,7 +33,7 @@ def _offer(op: Op, target: Target) -> Iterator[Candidate]:
 
     read_later = {tensor.storage for tensor in op.inputs[2:]}
     lead = {i: 0 for i in (0, 1) if not op.inputs[i].is_constant and op.inputs[i].storage not in read_later}
-    cycles = (len(op.inputs) - 1) * op.output.size * plain.ELEMENT_CYCLES
+    cycles = (len(op.inputs) - 1) * op.output.size * plain.element_cycles(op)
     flash = broadcast.LOOPS_BYTES + broadcast.LAYER_BYTES
     yield Candidate("add_n_c", emit, cycles, flash, (unit, *broadcast.UNITS), shared=forms.constants(op), lead=lead)
 

@@ -11,7 +11,7 @@ from tinyengine_pio.kernels.portable.elementwise import forms
 
 KIND = "LOOKUP"  # not TFLite's: a pass makes it, with its results in the attribute `table`
 UNIT = Unit("lookup", 76)
-ELEMENT_CYCLES = 6
+ELEMENT_CYCLES = 8
 
 
 def every_value(tensor: Tensor) -> Array:

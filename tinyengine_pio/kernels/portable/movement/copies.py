@@ -17,11 +17,11 @@ WALK_LOOPS = 5  # as in tinyengine_walk.h
 
 def run_cycles(size: int, aligned: bool = True) -> int:
     """Of tinyengine_copy_bytes."""
-    return 24 + (size * 3 // 2 if aligned else size * 7)
+    return 55 + (size * 3 // 2 if aligned else size * 7)
 
 
 def fill_cycles(size: int) -> int:
-    return 30 * size.bit_length() + run_cycles(size)
+    return 45 * size.bit_length() + run_cycles(size)
 
 
 @dataclass(frozen=True)

@@ -132,6 +132,10 @@ def _curve(op: Op, power: int) -> dict[str, Field]:
     return {"count": op.output.shape[2], "multiplier": 3 << max(left_shift, 0), "shift": max(-left_shift, 0)}
 
 
+def _cycles(op: Op) -> int:
+    return weights.mac_cycles(op) * macs(op) + 1600 * op.output.size
+
+
 def _offer_integer(op: Op, target: Target) -> Iterator[Candidate]:
     sequence, hidden, limits = _sequence(op), operand(op, HIDDEN), np.iinfo(op.output.dtype)
 
@@ -163,7 +167,7 @@ def _offer_integer(op: Op, target: Target) -> Iterator[Candidate]:
     yield Candidate(
         "lstm_c",
         emit,
-        weights.CYCLES_PER_MAC * macs(op) + 1300 * op.output.size,
+        _cycles(op),
         flash=200,
         units=(Unit("lstm", 1050), weights.INTEGER_DOT, unary.INTEGER),
         shared=weights.constant_bytes(op),
@@ -187,7 +191,7 @@ def _offer_float(op: Op, target: Target) -> Iterator[Candidate]:
     yield Candidate(
         "lstm_float_c",
         emit,
-        weights.CYCLES_PER_MAC * macs(op) + 1300 * op.output.size,
+        _cycles(op),
         flash=190,
         units=(Unit("lstm_float", 2000), weights.FLOAT_MATRIX),
         shared=weights.constant_bytes(op),

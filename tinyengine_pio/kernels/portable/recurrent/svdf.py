@@ -50,7 +50,7 @@ def _multipliers(op: Op) -> tuple[float, float]:
 
 
 def _cycles(op: Op) -> int:
-    return weights.CYCLES_PER_MAC * (macs(op) + operand(op, STATE).size) + 200 * op.output.size * int(op.attrs["rank"])
+    return weights.mac_cycles(op) * (macs(op) + operand(op, STATE).size) + 200 * op.output.size * int(op.attrs["rank"])
 
 
 def _offer_integer(op: Op, target: Target) -> Iterator[Candidate]:

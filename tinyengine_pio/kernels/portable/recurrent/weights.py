@@ -10,7 +10,10 @@ from tinyengine_pio.kernels.candidate import Field, Rule, Site, Unit
 
 INTEGER_DOT = Unit("recurrent_dot", 170)
 FLOAT_MATRIX = Unit("recurrent_matrix", 360)
-CYCLES_PER_MAC = 5
+
+
+def mac_cycles(op: Op) -> int:
+    return 11 if op.output.dtype.kind == "f" else 6
 
 
 def operand(op: Op, position: int) -> Tensor:

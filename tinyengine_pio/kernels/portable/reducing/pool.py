@@ -76,7 +76,8 @@ def _sliding(op: Op, name: str, variant: str, output_cycles: int) -> Candidate:
         layer = site.struct(f"tinyengine_{unit.name}_layer", window=_window(op), low=low, high=high)
         return f"tinyengine_{name}_{variant}({layer}, {site.rows()}, {site.output()});"
 
-    group_cycles = 12 + op.window.y.taps * (8 + 9 * op.window.x.taps) + lanes * output_cycles
+    tap_cycles = 7 if (name, variant) == ("average_pool", "int8") else 9
+    group_cycles = 12 + op.window.y.taps * (8 + tap_cycles * op.window.x.taps) + lanes * output_cycles
     cycles = op.output.size // lanes * group_cycles + 30 * op.output.size // op.output.shape[3]
     label = f"{name}_by_four_c" if lanes > 1 else f"{name}_c"
     shared: dict[Hashable, int] = {label: BY_FOUR_BYTES} if lanes > 1 else {}
@@ -96,7 +97,7 @@ def _offer(op: Op, target: Target) -> Iterator[Candidate]:
     name, is_max = op.kind.lower().removesuffix("_2d"), op.kind == "MAX_POOL_2D"
     # A global average already has the reduction's sum by fours.
     suits_lanes = is_max or (op.window.y.taps * op.window.x.taps <= HALFWORD_CAPACITY and not _is_global(op))
-    output_cycles = 2 if is_max else 30
+    output_cycles = 2 if is_max else 38
     if op.output.dtype == np.int8 and op.output.shape[3] % 4 == 0 and suits_lanes and not _rounds_up(op):
         yield _sliding(op, name, "by_four", output_cycles)
     yield _sliding(op, name, "legacy" if _rounds_up(op) else op.output.dtype.name, output_cycles)

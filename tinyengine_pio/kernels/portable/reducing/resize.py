@@ -97,7 +97,7 @@ def _offer_nearest(op: Op, target: Target) -> Iterator[Candidate]:
         )
         return f"tinyengine_resize_nearest({layer}, {site.input()}, {site.output()});"
 
-    cycles = images * height * width * (40 + 3 * pixel_bytes)
+    cycles = images * height * width * (48 + pixel_bytes)
     yield Candidate("resize_nearest_c", emit, cycles, _flash(op, 2), (NEAREST,))
 
 
@@ -120,7 +120,7 @@ def _offer_bilinear(op: Op, target: Target) -> Iterator[Candidate]:
         )
         return f"tinyengine_bilinear_{variant}({layer}, {site.input()}, {site.output()});"
 
-    cycles = images * height * width * (40 + channels * (100 if variant == "legacy" else 32))
+    cycles = images * height * width * (40 + channels * {"legacy": 70, "int16": 42}.get(variant, 32))
     yield Candidate("resize_bilinear_c", emit, cycles, _flash(op, 4), (BILINEAR,))
 
 

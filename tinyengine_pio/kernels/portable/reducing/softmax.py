@@ -8,7 +8,7 @@ import numpy as np
 from tinyengine_pio.ir.fixed_point import quantize_multiplier
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import rules
-from tinyengine_pio.kernels.candidate import Candidate, Kernel, Unit
+from tinyengine_pio.kernels.candidate import Candidate, Field, Kernel, Unit
 from tinyengine_pio.kernels.portable import fields
 from tinyengine_pio.kernels.portable.reducing import vectors
 from tinyengine_pio.kernels.portable.reducing.softmax_tables import int16_tables
@@ -58,23 +58,26 @@ def resolvable_exponent(op: Op) -> str | None:
     return None if low < _exponent_step(op) <= high else f"beta is {_beta(op):g} and the scale {source.scale:g}"
 
 
-def _from_int8(op: Op, unit: Unit) -> Iterator[Candidate]:
+def _from_int8(op: Op, unit: Unit, element_cycles: int) -> Iterator[Candidate]:
     step = min(_exponent_step(op) * 2**FRACTION_BITS, 2**31 - 1)
     radius = (31 << FRACTION_BITS) >> quantize_multiplier(step)[1]
-    return vectors.candidates(op, unit.name, "softmax", unit, 330, {"scale": fields.scale(step), "radius": radius})
+    parameters: dict[str, Field] = {"scale": fields.scale(step), "radius": radius}
+    return vectors.candidates(op, unit.name, "softmax", unit, element_cycles, parameters)
 
 
 def _offer_softmax(op: Op, target: Target) -> Iterator[Candidate]:
     if op.output.dtype.kind == "f":
-        return vectors.float_candidates(op, "softmax", 130, beta=_beta(op))
+        return vectors.float_candidates(op, "softmax", 180, beta=_beta(op))
     if op.inputs[0].dtype == np.int16:
         scale = fields.scale(_exponent_step(op) / INT16_EXPONENT_UNIT)
         return vectors.candidates(op, INT16.name, INT16.name, INT16, 100, {"scale": scale}, int16_tables())
-    return _from_int8(op, INT8 if op.output.dtype == np.int8 else WIDENING)
+    return _from_int8(op, INT8 if op.output.dtype == np.int8 else WIDENING, 330)
 
 
 def _offer_log_softmax(op: Op, target: Target) -> Iterator[Candidate]:
-    return vectors.float_candidates(op, "log_softmax", 120) if op.output.dtype.kind == "f" else _from_int8(op, LOG_INT8)
+    if op.output.dtype.kind == "f":
+        return vectors.float_candidates(op, "log_softmax", 170)
+    return _from_int8(op, LOG_INT8, 190)
 
 
 _TENSORS = (rules.addressable, rules.quantized(), rules.same_shape)

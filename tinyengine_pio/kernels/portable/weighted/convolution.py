@@ -12,6 +12,7 @@ from tinyengine_pio.kernels.portable.weighted.layer import constant_bytes
 from tinyengine_pio.targets import Target
 
 ANY_CONV = Unit("any_conv", 300)
+WINDOW_CYCLES = 90  # the loops that find the terms of one output
 
 
 def _of_any_type(op: Op, name: str, depth: int, channel_stride: int, tap_stride: int) -> Candidate:
@@ -43,7 +44,7 @@ def _of_any_type(op: Op, name: str, depth: int, channel_stride: int, tap_stride:
     return Candidate(
         f"{name}_any_c",
         emit,
-        cycles=sums.cycles(op, runs, weights.size // channels),
+        cycles=sums.cycles(op, runs, weights.size // channels) + op.output.size * WINDOW_CYCLES,
         flash=sums.flash(op),
         units=(ANY_CONV, sums.unit(op), *[sums.FLOAT_REQUANTIZE] * rescales_in_float(op)),
         shared=constant_bytes(op),

@@ -11,7 +11,7 @@ from tinyengine_pio.kernels.portable.weighted import plain_int8
 
 UNITS = (Unit("packed_conv", 380), plain_int8.FILTER)
 WORD = "packed"  # in the name of every candidate that keeps such weights small
-RUN_CYCLES, PRODUCT_CYCLES = 35, 16
+RUN_CYCLES, PRODUCT_CYCLES = 85, 35
 
 
 def weight_bits(op: Op) -> int | None:
@@ -52,7 +52,7 @@ def offer(op: Op, name: str) -> Iterator[Candidate]:
 
     joins_taps = depth in (1, op.window.x.dilation * input_channels)
     runs = op.window.y.taps * (1 if joins_taps else op.window.x.taps)
-    cycles = 30 + runs * RUN_CYCLES + weights.size // channels * PRODUCT_CYCLES + plain_int8.OUTPUT_CYCLES
+    cycles = 100 + runs * RUN_CYCLES + weights.size // channels * PRODUCT_CYCLES + plain_int8.OUTPUT_CYCLES
     bias: dict[Hashable, int] = {tensor.storage: tensor.nbytes for tensor in op.inputs[2:]}
     yield Candidate(
         f"{name}_{WORD}_c",

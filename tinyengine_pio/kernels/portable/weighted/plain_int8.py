@@ -71,13 +71,13 @@ def conv(op: Op) -> Candidate:
     channels, height, width, depth = op.inputs[1].shape
     groups = op.inputs[0].shape[3] // depth
     runs = 1 if groups == op.window.x.dilation == 1 else width
-    cycles = 30 + height * (runs * DOT_CYCLES + width * depth * PRODUCT_CYCLES)
+    cycles = 100 + height * (runs * DOT_CYCLES + width * depth * PRODUCT_CYCLES)
     return _by_rows(op, "conv", CONV_UNITS, cycles, depth=depth, group_channels=channels // groups)
 
 
 def depthwise(op: Op) -> Candidate:
     _, height, width, channels = op.inputs[1].shape
-    cycles = 20 + height * (24 + width * 14)
+    cycles = 135 + height * (27 + width * 22)
     return _by_rows(op, "depthwise", DEPTHWISE_UNITS, cycles, multiplier=channels // op.inputs[0].shape[3])
 
 

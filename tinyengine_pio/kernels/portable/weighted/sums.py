@@ -18,9 +18,10 @@ INTEGER_SUMS = Unit("integer_sums", 260)
 FLOAT_SUMS = Unit("float_sums", 200)
 FLOAT_REQUANTIZE = Unit("float_requantize", 120)
 
-RUN_CYCLES = 70  # one call that adds products, without them
-STORE_CYCLES = 95
-PRODUCT_CYCLES = {"int8": 14, "int16": 14, "float32": 16, "float16": 30}  # by the type of the weights
+RUN_CYCLES = 90  # one call that adds products, without them
+STORE_CYCLES = 85
+INTEGER_PRODUCT_CYCLES = 15
+FLOAT_PRODUCT_CYCLES = {"int8": 21, "float32": 20, "float16": 31}  # by the type of the weights
 
 
 def unit(op: Op) -> Unit:
@@ -29,9 +30,9 @@ def unit(op: Op) -> Unit:
 
 def cycles(op: Op, runs: float, products: float) -> int:
     """For the whole layer, given the runs and the products of one output."""
-    return round(
-        op.output.size * (runs * RUN_CYCLES + products * PRODUCT_CYCLES[op.inputs[1].dtype.name] + STORE_CYCLES)
-    )
+    is_float = op.output.dtype.kind == "f"
+    each = FLOAT_PRODUCT_CYCLES[op.inputs[1].dtype.name] if is_float else INTEGER_PRODUCT_CYCLES
+    return round(op.output.size * (runs * RUN_CYCLES + products * each + STORE_CYCLES))
 
 
 def flash(op: Op) -> int:

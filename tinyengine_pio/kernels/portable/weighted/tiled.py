@@ -21,7 +21,7 @@ DEPTHWISE_UNITS = (Unit("tiled_depthwise", 430), PANELS)
 # Cycles with one panel: for each term, for each run of terms, and for the outputs.
 TILE_CYCLES = (53, 190, 520)
 PIXEL_CYCLES = (23, 80, 220)
-DEPTHWISE_CYCLES = (46, 25, 110)
+DEPTHWISE_CYCLES = (40, 30, 110)
 WIDENING_CYCLES = {"float32": 0, "float16": 75, "int8": 36}  # for each term of a panel
 
 
