@@ -1,20 +1,21 @@
 #include "tinyengine_depthwise.h"
 
 /* One output's sum of products. `start` is the offset in a row of the first input that it reads. */
-static uint32_t sum_window(const tinyengine_depthwise_layer *layer, const void *const *rows, int32_t start,
-                           const int8_t *weights, int32_t taps)
+TINYENGINE_APART uint32_t sum_window(const tinyengine_depthwise_layer *layer, const void *const *rows, int32_t start,
+                                     const int8_t *weights, int32_t taps)
 {
     const int32_t step = layer->x.dilation * layer->input_channels;
     const int32_t channels = layer->filter.channels;
     const int32_t zero_point = layer->filter.input_zero_point;
     uint32_t sum = 0;
     for (int32_t y = 0; y < layer->rows; y++) {
-        if (rows[y]) {
+        if (rows[y] && taps) {
             const int8_t *input = (const int8_t *)rows[y] + start;
-            const int8_t *row_weights = weights + y * layer->x.taps * channels;
-            for (int32_t tap = 0; tap < taps; tap++) {
-                sum += (uint32_t)((input[tap * step] - zero_point) * row_weights[tap * channels]);
-            }
+            int32_t at = (taps - 1) * step, weight = (y * layer->x.taps + taps - 1) * channels;
+            do {
+                sum += (uint32_t)((input[at] - zero_point) * weights[weight]);
+                weight -= channels;
+            } while ((at -= step) >= 0);
         }
     }
     return sum;

@@ -4,6 +4,13 @@
 
 #include "tinyengine_fixed_point.h"
 
+/* For a function with an inner loop. Inlined at -Os, it would share the registers with every loop around it. */
+#ifdef __GNUC__
+#define TINYENGINE_APART static __attribute__((noinline))
+#else
+#define TINYENGINE_APART static
+#endif
+
 typedef struct {
     const int8_t *weights;
     const int32_t *bias; /* or NULL */

@@ -1,8 +1,8 @@
 #include "tinyengine_packed_conv.h"
 
 /* The sum of `count` products: of inputs `step` apart, and the weights from number `first` on. */
-static uint32_t dot(const tinyengine_packed_conv_layer *layer, const int8_t *input, int32_t step, int32_t first,
-                    int32_t count)
+TINYENGINE_APART uint32_t dot(const tinyengine_packed_conv_layer *layer, const int8_t *input, int32_t step,
+                              int32_t first, int32_t count)
 {
     const uint8_t *const weights = (const uint8_t *)layer->filter.weights;
     const int32_t bits = layer->bits, half = 1 << (bits - 1), zero_point = layer->filter.input_zero_point;

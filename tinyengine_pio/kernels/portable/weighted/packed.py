@@ -11,7 +11,7 @@ from tinyengine_pio.kernels.portable.weighted import plain_int8
 
 UNITS = (Unit("packed_conv", 380), plain_int8.FILTER)
 WORD = "packed"  # in the name of every candidate that keeps such weights small
-RUN_CYCLES, PRODUCT_CYCLES = 85, 35
+RUN_CYCLES, PRODUCT_CYCLES = 95, 18
 
 
 def weight_bits(op: Op) -> int | None:

@@ -77,7 +77,7 @@ def conv(op: Op) -> Candidate:
 
 def depthwise(op: Op) -> Candidate:
     _, height, width, channels = op.inputs[1].shape
-    cycles = 135 + height * (27 + width * 22)
+    cycles = 138 + height * (24 + width * 10)
     return _by_rows(op, "depthwise", DEPTHWISE_UNITS, cycles, multiplier=channels // op.inputs[0].shape[3])
 
 
