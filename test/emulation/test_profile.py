@@ -49,3 +49,16 @@ def test_the_table_says_what_is_modelled(tmp_path, capsys):
 def test_helium_is_refused(tmp_path, capsys):
     assert main(["profile", str(write_model(tmp_path, twins)), "--cpu", "cortex-m55"]) == 1
     assert "cannot count instructions for cortex-m55" in capsys.readouterr().err
+
+
+def test_pricing_does_not_change_what_runs(tmp_path, capsys, monkeypatch):
+    """The portable maximum stores inside an IT block, where a memory hook disturbs Unicorn."""
+
+    def maximum(b):
+        x = b.input((1, 8, 8, 16))
+        return b.op("REDUCE_MAX", [x, b.constant([1, 2])], [b.like(x, (1, 16))])
+
+    path = write_model(tmp_path, maximum)
+    priced = json.loads(profile(capsys, path, "--json"))
+    monkeypatch.setattr("tinyengine_pio.emulation.profile.PRICED_CPU", None)
+    assert priced["instructions"] == json.loads(profile(capsys, path, "--json"))["instructions"]
