@@ -21,6 +21,7 @@ def test_one_message_names_every_offender_and_each_cure(tmp_path):
     x = b.op("UNIQUE", [x], [b.tensor((1, 8), "float32", name="distinct")])
     message = refusal(tmp_path, b.build(x))
     assert "3 of the model's operators" in message
+    assert len(message.strip().splitlines()) == 2  # the test harness's heading, and the refusal
     for expected in (
         "(WHILE, 'loop')",
         "FlexErf",

@@ -31,7 +31,7 @@ def survivors(path, seeds, cpu, options=(), models=None):
                 accepted[f"seed {seed}"] = data, read_model(path).graph
         except Refusal as refusal:
             message = str(refusal)
-        assert "\n" not in message or "of the model's operators cannot be compiled:\n" in message
+        assert "\n" not in message
     return accepted
 
 

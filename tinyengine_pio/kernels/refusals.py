@@ -1,4 +1,4 @@
-"""One message that lists every operator that cannot be compiled, and what to change in the conversion."""
+"""One line that lists every operator that cannot be compiled, and what to change in the conversion."""
 
 from tinyengine_pio.errors import UnsupportedError
 from tinyengine_pio.ir.graph import Graph, Op
@@ -25,9 +25,12 @@ def refuse_unsupported(graph: Graph) -> None:
         op, cause, cure = faults[0]
         raise UnsupportedError(f"{op} cannot be compiled: {cause}. {cure}")
     if faults:
-        heading = f"{len(faults)} of the model's operators cannot be compiled:"
-        cures = dict.fromkeys(cure for _, _, cure in faults)
-        raise UnsupportedError("\n".join([heading, *(f"  {op}: {cause}" for op, cause, _ in faults), *cures]))
+        by_cause: dict[str, list[str]] = {}
+        for op, cause, _ in faults:
+            by_cause.setdefault(cause, []).append(str(op))
+        listed = " ".join(f"{', '.join(ops)}: {cause}." for cause, ops in by_cause.items())
+        cures = " ".join(dict.fromkeys(cure for _, _, cure in faults))
+        raise UnsupportedError(f"{len(faults)} of the model's operators cannot be compiled: {listed} {cures}")
 
 
 def _fault(op: Op) -> tuple[str, str] | None:
