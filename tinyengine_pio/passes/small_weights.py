@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tinyengine_pio.ir.graph import Graph, Op, Tensor
+from tinyengine_pio.kernels.portable.weighted.layer import channel_axis
 from tinyengine_pio.passes.rewrite import drop_unused
 
 LAYERS = ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "TRANSPOSE_CONV", "BATCH_MATMUL")
@@ -10,13 +11,6 @@ LAYERS = ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "TRANSPOSE_CONV", "
 
 def keep_weights_small(graph: Graph) -> Graph:
     return drop_unused(replace(graph, ops=tuple(_rewired(op, graph) for op in graph.ops)))
-
-
-def channel_axis(op: Op) -> int:
-    """The axis of a layer's weights along which its output channels run."""
-    if op.kind == "BATCH_MATMUL":
-        return len(op.inputs[1].shape) - (2 if op.attrs.get("adj_y") else 1)
-    return 3 if op.kind == "DEPTHWISE_CONV_2D" else 0
 
 
 def _rewired(op: Op, graph: Graph) -> Op:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from tinyengine_pio.ir.fixed_point import quantize_multiplier
 from tinyengine_pio.ir.graph import Op
 from tinyengine_pio.kernels import rules
 from tinyengine_pio.kernels.candidate import Candidate, Kernel, Site
 from tinyengine_pio.kernels.cmsis_nn.library import NOTHING, ByCore, Function
-from tinyengine_pio.kernels.portable.reducing.softmax import FRACTION_BITS
+from tinyengine_pio.kernels.portable.reducing.softmax import int8_exponents
 from tinyengine_pio.targets import Target
 
 SOFTMAX = Function("arm_softmax_s8", ByCore(4500, 3700, 4000), NOTHING, ByCore(1500, 400, 120), has_status=False)
@@ -24,9 +23,8 @@ def short_vectors(op: Op) -> str | None:
 
 
 def _offer(op: Op, target: Target) -> Iterator[Candidate]:
-    step = min(float(op.attrs["beta"]) * op.inputs[0].scale * 2**FRACTION_BITS, 2**31 - 1)
-    multiplier, shift = quantize_multiplier(step)
-    radius, depth = (31 << FRACTION_BITS) >> shift, _depth(op)
+    multiplier, shift, radius = int8_exponents(op)
+    depth = _depth(op)
 
     def emit(site: Site) -> str:
         return SOFTMAX.call(site.input(), op.output.size // depth, depth, multiplier, shift, -radius, site.output())

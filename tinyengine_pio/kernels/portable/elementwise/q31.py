@@ -28,7 +28,7 @@ def _saturated(values: Array) -> Array:
     return np.asarray(np.clip(values, -ONE - 1, ONE))
 
 
-def _exp_of_negative(x: Array, fraction_bits: int) -> Array:
+def exp_of_negative(x: Array, fraction_bits: int) -> Array:
     """In Q31: a Taylor series about -1/8, times a factor for each whole quarter."""
     quarter = 1 << (fraction_bits - 2)
     fraction = (x & (quarter - 1)) - quarter
@@ -56,13 +56,13 @@ def reciprocal(half: Array) -> Array:
 
 def logistic(x: Array) -> Array:
     """From Q27 to Q31."""
-    upper = reciprocal((_exp_of_negative(-np.abs(x), 27) + 2**31) >> 1)
+    upper = reciprocal((exp_of_negative(-np.abs(x), 27) + 2**31) >> 1)
     return np.select([x > 0, x < 0], [upper, ONE - upper], 2**30)
 
 
 def tanh(x: Array) -> Array:
     """From Q27 to Q31."""
-    inverse = _inverse_q29((_exp_of_negative(-np.abs(x), 26) + 2**31) >> 1)
+    inverse = _inverse_q29((exp_of_negative(-np.abs(x), 26) + 2**31) >> 1)
     return np.asarray(np.sign(x) * _saturated(4 * (inverse - 2**29)))
 
 

@@ -58,10 +58,15 @@ def resolvable_exponent(op: Op) -> str | None:
     return None if low < _exponent_step(op) <= high else f"beta is {_beta(op):g} and the scale {source.scale:g}"
 
 
+def int8_exponents(op: Op) -> tuple[int, int, int]:
+    """The multiplier and shift that make an exponent of a difference of inputs, and the largest one that counts."""
+    multiplier, shift = quantize_multiplier(min(_exponent_step(op) * 2**FRACTION_BITS, 2**31 - 1))
+    return multiplier, shift, (31 << FRACTION_BITS) >> shift
+
+
 def _from_int8(op: Op, unit: Unit, element_cycles: int) -> Iterator[Candidate]:
-    step = min(_exponent_step(op) * 2**FRACTION_BITS, 2**31 - 1)
-    radius = (31 << FRACTION_BITS) >> quantize_multiplier(step)[1]
-    parameters: dict[str, Field] = {"scale": fields.scale(step), "radius": radius}
+    multiplier, shift, radius = int8_exponents(op)
+    parameters: dict[str, Field] = {"scale": {"multiplier": multiplier, "shift": shift}, "radius": radius}
     return vectors.candidates(op, unit.name, "softmax", unit, element_cycles, parameters)
 
 
