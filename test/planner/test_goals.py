@@ -139,3 +139,15 @@ def test_balanced_counts_the_moves_of_tensors(tmp_path):
 def test_speed_spends_ram_to_spare_moves(tmp_path):
     assert_exact({"chain": chain(0)}, "cortex-m4", ["optimize=speed"], folder=tmp_path)
     assert "tinyengine_move(" not in (tmp_path / "out" / "te_chain.c").read_text()
+
+
+@pytest.mark.parametrize("cpu", ["cortex-m4", "cortex-m7"])
+def test_ram_reads_a_vector_where_it_is(cpu):
+    def dense(depth, units):
+        b = Builder(depth)
+        return b.build(b.dense(b.input((1, depth)), units, per_channel=units % 2 == 0))
+
+    models = {f"{depth} to {units}": dense(depth, units) for depth, units in ((640, 32), (100, 13), (256, 2))}
+    assert assert_exact(models, cpu, ["optimize=ram"])["models"][0]["arena_bytes"] == 640 + 32
+    short = {f"{depth} to {units}": dense(depth, units) for depth in (4, 8, 12, 36) for units in (1, 3, 8)}
+    assert_exact(short, cpu, ["layers.0.kernel=direct"])

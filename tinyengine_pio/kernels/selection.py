@@ -16,9 +16,10 @@ MAX_PACKED_SLOWDOWN = 2.5
 
 def allowed(op: Op, target: Target, options: ModelOptions) -> registry.Offer:
     forced = op.attrs.get("kernel")
-    # Kernels that only these options would pick look at this, to save working out candidates in vain.
+    # Kernels that only these options would pick look at these, to save working out candidates in vain.
     may_inflate = forced is not None or options.optimize == "speed"
-    asked = replace(op, attrs={**op.attrs, "may_inflate": may_inflate, "winograd": options.winograd})
+    wishes = {"may_inflate": may_inflate, "saves_ram": forced is not None or options.optimize == "ram"}
+    asked = replace(op, attrs={**op.attrs, **wishes, "winograd": options.winograd})
     offer = registry.offer(asked, target, op.attrs.get("backend", options.backend))
     if forced is None:
         lean = tuple(candidate for candidate in offer.candidates if may_inflate or not candidate.inflates)

@@ -24,7 +24,8 @@ def _depthwise(op: Op, target: Target) -> Iterator[Candidate]:
 
 
 def _products(op: Op, target: Target) -> Iterator[Candidate]:
-    yield from convolution.offer(replace(FAMILY, products=partial(products, bits=weight_bits(op))), op, target)
+    suited = partial(products, bits=weight_bits(op), saves_ram=bool(op.attrs.get("saves_ram")))
+    yield from convolution.offer(replace(FAMILY, products=suited), op, target)
     if not op.inputs[1].zero_point:
         yield from convolution.offer(replace(FAMILY, products=compact_product.products), op, target)
 

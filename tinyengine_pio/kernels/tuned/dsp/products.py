@@ -27,11 +27,13 @@ STAGED_TILES = ((3, 2), (2, 4))
 FAST_CODE = timing.CODE_CACHE_BYTES - 64
 PACKED_CODE = FAST_CODE - 128  # leaves room for the unpacking
 SMALL_CODE = 400
-LONG_STRIP = 2048  # widening a vector as it is read costs 3% of the time, which only this much RAM is worth
+LONG_STRIP = 2048  # widening a vector as it is read costs 3% of the time, which by default only this much RAM is worth
 
 
-def products(layer: Linear, strip: Strip, pixels: int, target: Target, bits: int | None = None) -> Iterator[Product]:
-    """With `bits`, also those that keep weights so narrow in flash."""
+def products(
+    layer: Linear, strip: Strip, pixels: int, target: Target, bits: int | None = None, saves_ram: bool = False
+) -> Iterator[Product]:
+    """With `bits`, also those that keep weights so narrow in flash; with `saves_ram`, any vector may stay narrow."""
     weights, solver = in_strip_order(layer.weights, strip), Solver(layer)
     shapes = [*TILES, *FALLBACK_TILES] if pixels > 1 else VECTOR_TILES
     packings: dict[int, Packing | None] = {}
@@ -54,7 +56,7 @@ def products(layer: Linear, strip: Strip, pixels: int, target: Target, bits: int
             pixels == layer.size == 1
             and strip.channels % 4 == 0
             and strip.rows == strip.x.taps == 1
-            and strip.bytes(1) > LONG_STRIP
+            and (saves_ram or strip.bytes(1) > LONG_STRIP)
         ):
             variants += [replace(variant, narrow_input=True) for variant in variants]
         if bits and packed.fits(weights + layer.weight_zero_point, bits):
