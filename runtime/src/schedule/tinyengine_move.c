@@ -1,9 +1,11 @@
 #include "tinyengine_move.h"
 
+typedef uint32_t __attribute__((may_alias)) word; /* the tensor may have any type */
+
 void tinyengine_move(void *destination, const void *source, uint32_t words)
 {
-    uint32_t *to = (uint32_t *)destination;
-    const uint32_t *from = (const uint32_t *)source;
+    word *to = (word *)destination;
+    const word *from = (const word *)source;
     if (to < from) {
         while (words--) *to++ = *from++;
         return;
