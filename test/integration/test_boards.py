@@ -34,7 +34,15 @@ def test_what_is_not_known_is_not_guessed(board, cpu):
     assert board_flags(board, "") == [f"--cpu={cpu}"]
 
 
-@pytest.mark.parametrize(("c_flags", "cpu"), [("-Os", "cortex-m7"), ("-mfloat-abi=hard -Os", "cortex-m55")])
+@pytest.mark.parametrize(
+    ("c_flags", "cpu"),
+    [
+        ("-Os", "cortex-m7"),
+        ("-mfloat-abi=hard -Os", "cortex-m55"),
+        ("-mcpu=cortex-m55 -mfloat-abi=hard -mcpu=cortex-m55+nomve", "cortex-m7"),
+        ("-mcpu=cortex-m55+nodsp -mfloat-abi=hard", "cortex-m3"),
+    ],
+)
 def test_a_board_gets_helium_only_where_its_flags_allow_it(c_flags, cpu):
     assert board_flags({"build.cpu": "cortex-m55"}, c_flags) == [f"--cpu={cpu}"]
 

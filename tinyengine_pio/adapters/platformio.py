@@ -108,7 +108,7 @@ def _paths(lines: Sequence[str]) -> list[str]:
 
 
 def board_flags(board: Any, c_flags: str) -> list[str]:
-    cpu = cpu_for(f"{c_flags} -mcpu={board.get('build.cpu', '')}")
+    cpu = cpu_for(f"-mcpu={board.get('build.cpu', '')} {c_flags}")  # the compiler obeys the flags, not the board
     flags = [f"--cpu={cpu}"]
     for flag, key in BOARD_FIGURES.items():
         # Clocks are C literals such as 168000000L; a few boards have 0 or a macro's name for "unknown".
