@@ -7,6 +7,7 @@ from detection.running import ROOM, detect
 from support import oracle
 from support.boxes import assert_same_boxes, fomo_boxes, real_values, yolo_boxes
 from support.models import Builder
+from support.toolchain import generate
 
 IMAGE = (24, 40)
 ANCHORS = ([9, 14, 20, 11.5], [[4, 5], [8, 6], [3, 9]])
@@ -139,3 +140,13 @@ def test_an_input_with_its_channels_first_gives_boxes_in_its_pixels(tmp_path):
     for name, ((got,),) in found.items():
         assert len(got)
         assert_same_boxes(got, wanted[name])
+
+
+def test_an_int8_winograd_layer_counts_as_the_first_convolution(tmp_path):
+    b = Builder()
+    x = b.input((1, 1, 8, 12))
+    model = b.build(b.conv(b.conv(b.reshape(x, (1, 8, 12, 1)), 4, kernel=3), 6, stride=4))
+    np.savez(tmp_path / "data.npz", x=b.random.integers(-128, 128, x.shape, np.int8))
+    lossy = ["layers.1.kernel=winograd_int8", f"calibration={tmp_path / 'data.npz'}"]
+    generate(tmp_path, {"m": model}, "host", ["detection.heads=[{output: 0, anchors: [4, 6]}]", *lossy])
+    assert ".stride_x = 4.0f, .stride_y = 4.0f" in (tmp_path / "out" / "te_m.c").read_text()

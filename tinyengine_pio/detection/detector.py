@@ -12,6 +12,7 @@ from tinyengine_pio.config.options import DetectionOptions, HeadOptions
 from tinyengine_pio.detection.heads import split_outputs
 from tinyengine_pio.errors import OptionError
 from tinyengine_pio.ir.graph import Graph, Op, Tensor
+from tinyengine_pio.kernels.winograd.int8.units import KIND as INT8_WINOGRAD
 
 DETECT = "DETECT"
 BOX_FIELDS = 5  # x, y, width, height and objectness
@@ -63,7 +64,7 @@ def _has_channels_first(image: Tensor, graph: Graph) -> bool:
     for op in graph.ops:
         if op.kind == "TRANSPOSE" and op.inputs[1].values.tolist() == CHANNELS_TO_LAST:
             return True
-        if op.kind in ("CONV_2D", "DEPTHWISE_CONV_2D"):
+        if op.kind in ("CONV_2D", "DEPTHWISE_CONV_2D", INT8_WINOGRAD):
             return image.shape[1] == op.inputs[0].shape[3] == 1 != image.shape[3]
     return False
 
