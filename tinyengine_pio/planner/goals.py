@@ -45,6 +45,8 @@ def _least_ram(planner: ModelPlanner, start: Route, slowdown: float) -> Route:
         excess = planner.cycles(route) - limit
         if excess <= 0:
             return route
+        if route.cycles > allowance:  # no route is that fast
+            break
         allowance = min(route.cycles, allowance) - excess
     return start
 
