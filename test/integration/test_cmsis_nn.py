@@ -100,3 +100,10 @@ def test_missing_and_unusable_copies_are_explained(project):
 def test_single_rounding_is_refused(project):
     project.with_one_model(custom_tinyengine_options=BACKEND, build_flags="-DCMSIS_NN_USE_SINGLE_ROUNDING")
     assert "Drop it from build_flags" in project.pio("run", succeeds=False)
+
+
+def test_build_unflags_keeps_the_library_small(project):
+    like_upstream(project.folder / "lib/CMSIS-NN")
+    project.with_one_model(F405, custom_tinyengine_options=BACKEND, build_unflags="-O2")
+    levels = {flag for command in library_commands(project) for flag in command if flag.startswith("-O")}
+    assert levels == {"-Os"}
