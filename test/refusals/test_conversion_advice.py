@@ -47,3 +47,10 @@ def test_an_int8_model_has_no_notes(tmp_path):
     report = generate(tmp_path, {"model": b.build(b.dense(b.input((1, 100)), 10))}, "cortex-m4")
     assert report["models"][0]["notes"] == []
     assert report["models"][0]["layers"][0]["macs"] == 1000
+
+
+def test_a_long_name_is_shortened_in_the_cause_too(tmp_path):
+    b = Builder()
+    x = b.input((1, 8), "int32", name="layer;" * 100)
+    message = refusal(tmp_path, b.build(b.op("SIN", [x], [b.like(x)])))
+    assert f"'{'layer;' * 13}la...' is int32" in message

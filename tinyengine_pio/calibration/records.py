@@ -62,7 +62,7 @@ def _shaped(place: str, array: Array, tensor: Tensor) -> Array:
         raise OptionError(f"{place} is empty; give at least one sample")
     if array.shape not in shapes and array.shape[1:] not in shapes:
         wanted = ", ".join(["samples", *map(str, shapes[-1])])
-        raise OptionError(f"{place} has shape {array.shape}, but the input {tensor.name!r} needs ({wanted})")
+        raise OptionError(f"{place} has shape {array.shape}, but the input {tensor} needs ({wanted})")
     return array.reshape(-1, *tensor.shape)
 
 
@@ -81,4 +81,4 @@ def _typed(place: str, array: Array, tensor: Tensor, graph: Graph) -> Array:
             return to_stored(to_real(array, quantized), tensor)
     stored = [f"stored values as {each.dtype.name}" for each in (tensor, *inner) if each.dtype.kind != "f"]
     wanted = " or ".join(["real values as floats"] * is_real + stored)
-    raise OptionError(f"{place} is {array.dtype.name}, but the input {tensor.name!r} takes {wanted}")
+    raise OptionError(f"{place} is {array.dtype.name}, but the input {tensor} takes {wanted}")

@@ -2,7 +2,7 @@
 
 from tinyengine_pio.frontend.schema import damaged
 from tinyengine_pio.frontend.tensors import describe
-from tinyengine_pio.ir.graph import Graph, Tensor, quoted
+from tinyengine_pio.ir.graph import Graph, Tensor
 
 _UPDATED_OPERANDS = {"UNIDIRECTIONAL_SEQUENCE_LSTM": (18, 19), "SVDF": (4,)}
 
@@ -30,7 +30,7 @@ def check_dataflow(graph: Graph) -> None:
     for op in graph.ops:
         for updated in filter(None, map(op.optional, _UPDATED_OPERANDS.get(op.kind, ()))):
             if updated not in graph.state or op.operands.count(updated) > 1:
-                raise damaged(f"{op} keeps its state in {quoted(updated.name)}, which is not a variable of its own")
+                raise damaged(f"{op} keeps its state in {updated}, which is not a variable of its own")
         for tensor in op.inputs:
             read(tensor, op)
         for tensor in op.outputs:

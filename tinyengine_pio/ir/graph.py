@@ -80,6 +80,9 @@ class Tensor:
     def row_bytes(self) -> int:
         return self.nbytes // self.height
 
+    def __str__(self) -> str:
+        return quoted(self.name)
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -140,7 +143,7 @@ class Op:
         return self.operands[position] if position < len(self.operands) else None
 
     def __str__(self) -> str:
-        result = f", {quoted(self.output.name)}" if self.outputs else ""
+        result = f", {self.output}" if self.outputs else ""
         return f"operator {self.index} ({self.kind}{result})"
 
 

@@ -44,7 +44,7 @@ def addressable(op: Op) -> str | None:
         # An empty list is a valid argument: the axes of no reduction, or the shape of a scalar.
         is_list = tensor is not op.inputs[0] and tensor.is_constant and tensor.dtype.name in ("int32", "int64")
         if min(tensor.shape, default=1) < (0 if is_list else 1) or tensor.nbytes >= MAX_OFFSET:
-            return f"{tensor.name!r} has shape {tensor.shape}"
+            return f"{tensor} has shape {tensor.shape}"
     return None
 
 
@@ -56,7 +56,7 @@ def types(*names: str, inputs: int = 1) -> Rule:
         tensors = (*op.inputs[:inputs], op.output)
         for tensor in tensors:
             if tensor.dtype.name not in names or tensor.dtype != tensors[0].dtype:
-                return f"{tensor.name!r} is {tensor.dtype.name}"
+                return f"{tensor} is {tensor.dtype.name}"
         return None
 
     return rule
@@ -75,15 +75,15 @@ def quantized(inputs: int = 1) -> Rule:
 
 def quantization_fault(tensor: Tensor) -> str | None:
     if not tensor.quantization:
-        return f"{tensor.name!r} is not quantised"
+        return f"{tensor} is not quantised"
     scales, zero_points = len(tensor.quantization.scales), len(tensor.quantization.zero_points)
     if (scales, zero_points) != (1, 1):
-        return f"{tensor.name!r} has {scales} scales and {zero_points} zero points"
+        return f"{tensor} has {scales} scales and {zero_points} zero points"
     if not SCALE_BOUNDS[0] < tensor.scale < SCALE_BOUNDS[1]:
-        return f"{tensor.name!r} has scale {tensor.scale:g}"
+        return f"{tensor} has scale {tensor.scale:g}"
     limits = np.iinfo(tensor.dtype)
     if not limits.min <= tensor.zero_point <= limits.max:
-        return f"{tensor.name!r} has zero point {tensor.zero_point}"
+        return f"{tensor} has zero point {tensor.zero_point}"
     return None
 
 
@@ -92,8 +92,8 @@ def constant_indices(position: int, what: str) -> Rule:
     def rule(op: Op) -> str | None:
         tensor = op.inputs[position]
         if not tensor.is_constant:
-            return f"{tensor.name!r} is computed at run time"
-        return None if tensor.dtype.name in ("int32", "int64") else f"{tensor.name!r} is {tensor.dtype.name}"
+            return f"{tensor} is computed at run time"
+        return None if tensor.dtype.name in ("int32", "int64") else f"{tensor} is {tensor.dtype.name}"
 
     return rule
 
@@ -125,7 +125,7 @@ same_shape = output_shape(lambda op: op.inputs[0].shape)
 def limited_rank(op: Op) -> str | None:
     """At most 5 dimensions."""
     tensor = max((*op.inputs, op.output), key=lambda tensor: len(tensor.shape))
-    return f"{tensor.name!r} has shape {tensor.shape}" if len(tensor.shape) > MAX_RANK else None
+    return f"{tensor} has shape {tensor.shape}" if len(tensor.shape) > MAX_RANK else None
 
 
 def clamping_activation(op: Op) -> str | None:

@@ -30,7 +30,7 @@ def use_int8_edges(graph: Graph) -> Graph:
     for tensor in (*inputs, *outputs):
         if tensor.dtype.kind == "f" or tensor.dtype == np.uint8:
             raise OptionError(
-                f"io=int8 drops conversions at the edges, but the model computes with {tensor.name!r} as "
+                f"io=int8 drops conversions at the edges, but the model computes with {tensor} as "
                 f"{tensor.dtype}; remove the option, or convert the model with full int8 quantisation"
             )
     ops = tuple(op for op in graph.ops if not any(tensor in inputs for tensor in op.outputs))
@@ -54,7 +54,7 @@ def shape_input_as_image(graph: Graph) -> Graph:
             image = reshaped
             graph = replace(graph, ops=tuple(op for op in graph.ops if op is not readers[0]), inputs=(image,))
     if image in graph.outputs:
-        raise OptionError(f"input=rows never holds {image.name!r}, which the model also returns; remove the option")
+        raise OptionError(f"input=rows never holds {image}, which the model also returns; remove the option")
     if image.height == 1 or image.shape[0] != 1 or not readers:
         raise OptionError(
             f"input=rows needs the model to read one image with rows, not {image.shape}; remove the option"

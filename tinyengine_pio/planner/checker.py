@@ -50,10 +50,10 @@ class _Arena:
     def locate(self, tensor: Tensor, buffer: Buffer, row: int | None) -> tuple[slice, int]:
         """The bytes of a row, or of the whole tensor, and the tag that they have when they hold it."""
         if buffer.offset % self.alignment:
-            raise PlanError(f"{tensor.name!r} is not aligned")
+            raise PlanError(f"{tensor} is not aligned")
         if row is None:
             if buffer.slots is not None:
-                raise PlanError(f"{tensor.name!r} is used whole, but has a rolling buffer")
+                raise PlanError(f"{tensor} is used whole, but has a rolling buffer")
             return self._bytes(buffer.offset, tensor.nbytes), self._tag(tensor.storage, 0, buffer.offset)
         address = buffer.offset + (row if buffer.slots is None else row % buffer.slots) * tensor.row_bytes
         return self._bytes(address, tensor.row_bytes), self._tag(tensor.storage, row * tensor.row_bytes, address)
@@ -66,7 +66,7 @@ class _Arena:
     def read(self, tensor: Tensor, buffer: Buffer, row: int | None = None) -> slice:
         where, tag = self.locate(tensor, buffer, row)
         if (self.tags[where] != tag).any():
-            raise PlanError(f"{tensor.name!r} is read{'' if row is None else f' at row {row}'}, but is not there")
+            raise PlanError(f"{tensor} is read{'' if row is None else f' at row {row}'}, but is not there")
         return where
 
     def spoil(self, start: int, size: int) -> slice:
@@ -92,7 +92,7 @@ def _run_stage(arena: _Arena, stage: Stage, plan: Plan) -> None:
     for layer in stage.layers:
         for tensor in (*layer.choice.op.inputs, *layer.choice.op.outputs):
             if not (tensor.is_constant or tensor.storage in plan.graph.state or tensor.storage in stage.buffers):
-                raise PlanError(f"{tensor.name!r} has no place")
+                raise PlanError(f"{tensor} has no place")
     if stage is plan.stages[0] and plan.is_fed_by_rows:
         calls += [(y, PUSH, y) for y in range(plan.graph.inputs[0].height)]
     for _, position, y in sorted(calls):

@@ -38,7 +38,7 @@ def plain_arrays(op: Op) -> str | None:
     """Tensors of integers, bool, float16 or float32 that are not empty, and smaller than 1 GB."""
     for tensor in (*op.inputs, *op.outputs):
         if tensor.dtype.name not in C_TYPES or not 0 < tensor.nbytes < rules.MAX_OFFSET:
-            return f"{tensor.name!r} is {tensor.dtype.name} of shape {tensor.shape}"
+            return f"{tensor} is {tensor.dtype.name} of shape {tensor.shape}"
     return None
 
 

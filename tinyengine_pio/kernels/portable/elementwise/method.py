@@ -22,9 +22,9 @@ class Method:
 def symmetric(op: Op) -> str | None:
     """Zero points of 0."""
     wide = (tensor for tensor in (*op.inputs, op.output) if tensor.dtype == op.output.dtype)
-    return next((f"{tensor.name!r} has zero point {tensor.zero_point}" for tensor in wide if tensor.zero_point), None)
+    return next((f"{tensor} has zero point {tensor.zero_point}" for tensor in wide if tensor.zero_point), None)
 
 
 def unquantized(op: Op) -> str | None:
     """No quantisation."""
-    return next((f"{tensor.name!r} is quantised" for tensor in (*op.inputs, op.output) if tensor.quantization), None)
+    return next((f"{tensor} is quantised" for tensor in (*op.inputs, op.output) if tensor.quantization), None)

@@ -56,7 +56,7 @@ def slopes_match(op: Op) -> str | None:
     """Slopes of int8 for an integer input, else of float32."""
     source, slopes = op.inputs
     expected = np.float32 if source.dtype == np.float32 else np.int8
-    return None if slopes.dtype == expected else f"{slopes.name!r} is {slopes.dtype.name}"
+    return None if slopes.dtype == expected else f"{slopes} is {slopes.dtype.name}"
 
 
 def _for_types(rule: Rule, names: list[str]) -> Rule:

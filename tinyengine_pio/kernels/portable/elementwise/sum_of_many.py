@@ -18,7 +18,7 @@ def several_inputs(op: Op) -> str | None:
 def alike(op: Op) -> str | None:
     """Inputs of the output's type and shape."""
     odd = (t for t in op.inputs if (t.dtype, t.shape) != (op.output.dtype, op.output.shape))
-    return next((f"{tensor.name!r} is {tensor.dtype.name} of shape {tensor.shape}" for tensor in odd), None)
+    return next((f"{tensor} is {tensor.dtype.name} of shape {tensor.shape}" for tensor in odd), None)
 
 
 def _offer(op: Op, target: Target) -> Iterator[Candidate]:

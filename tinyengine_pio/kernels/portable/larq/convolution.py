@@ -48,7 +48,7 @@ def packed_operands(op: Op) -> str | None:
     for tensor in (source, filters, op.output):
         is_typed = tensor.dtype.name in (OUTPUTS if tensor is op.output else ("int32",))
         if not is_typed or not 0 < tensor.nbytes < rules.MAX_OFFSET:
-            return f"{tensor.name!r} is {tensor.dtype.name} of shape {tensor.shape}"
+            return f"{tensor} is {tensor.dtype.name} of shape {tensor.shape}"
     if not filters.is_constant:
         return "its filters are computed"
     return rules.quantization_fault(op.output) if op.output.dtype == np.int8 else None

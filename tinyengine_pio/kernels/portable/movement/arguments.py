@@ -17,23 +17,23 @@ def require(condition: object, fault: str) -> None:
 
 
 def index_values(tensor: Tensor) -> Array:
-    require(tensor.is_constant, f"{tensor.name!r} is computed at run time")
-    require(tensor.dtype.name in ("int32", "int64"), f"{tensor.name!r} is {tensor.dtype.name}")
+    require(tensor.is_constant, f"{tensor} is computed at run time")
+    require(tensor.dtype.name in ("int32", "int64"), f"{tensor} is {tensor.dtype.name}")
     return tensor.values
 
 
 def integers(tensor: Tensor, count: int | None = None) -> list[int]:
     values = index_values(tensor)
     fits = values.size <= MAX_LISTED if count is None else values.size == count
-    require(fits, f"{tensor.name!r} has {values.size} values")
+    require(fits, f"{tensor} has {values.size} values")
     return [int(value) for value in values.flat]
 
 
 def margins(tensor: Tensor, axes: int) -> list[tuple[int, int]]:
     """How much to pad or crop before and after each axis."""
-    require(tensor.shape == (axes, 2), f"{tensor.name!r} has shape {tensor.shape}")
+    require(tensor.shape == (axes, 2), f"{tensor} has shape {tensor.shape}")
     values = integers(tensor)
-    require(min(values, default=0) >= 0, f"{tensor.name!r} is {values}")
+    require(min(values, default=0) >= 0, f"{tensor} is {values}")
     return list(zip(values[::2], values[1::2], strict=True))
 
 
@@ -43,7 +43,7 @@ def axis_among(axis: int, rank: int) -> int:
 
 
 def scalar(tensor: Tensor) -> Tensor:
-    require(tensor.size == 1, f"{tensor.name!r} has shape {tensor.shape}")
+    require(tensor.size == 1, f"{tensor} has shape {tensor.shape}")
     return tensor
 
 
@@ -57,6 +57,6 @@ def real_zero(op: Op) -> Tensor:
     result = op.output
     points = set(result.quantization.zero_points if result.quantization else ()) or {0}
     low, high = {"int8": (-128, 127), "uint8": (0, 255)}.get(result.dtype.name, (0, 0))
-    require(len(points) == 1, f"{result.name!r} has {len(points)} zero points")
-    require(low <= min(points) <= high, f"{result.name!r} has zero point {min(points)}")
+    require(len(points) == 1, f"{result} has {len(points)} zero points")
+    require(low <= min(points) <= high, f"{result} has zero point {min(points)}")
     return element(op, min(points))

@@ -23,7 +23,7 @@ def pad(op: Op) -> Movement:
         interior = interior.cut(axis, before, shape[axis])
     if value:
         alike = value.dtype.itemsize > 1 or value.quantization == op.output.quantization
-        require(alike, f"{value.name!r} is not quantised as the output is")
+        require(alike, f"{value} is not quantised as the output is")
     return Movement([padded], [Box(Layout.dense(shape), interior)], scalar(value) if value else real_zero(op))
 
 

@@ -29,7 +29,7 @@ def concatenation(op: Op) -> Movement:
     require(op.activation == "NONE", f"its activation is {op.activation}")
     for source in op.inputs:
         alike = source.dtype.itemsize > 1 or source.quantization == op.output.quantization
-        require(alike, f"{source.name!r} is not quantised as the output is")
+        require(alike, f"{source} is not quantised as the output is")
     shapes = [source.shape or (1,) for source in op.inputs]
     return _joined(shapes, axis_among(op.attrs.get("axis", 0), len(shapes[0])))
 

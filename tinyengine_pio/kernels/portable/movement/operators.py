@@ -33,7 +33,7 @@ def addressable(op: Op) -> str | None:
     """Outputs that are not empty, and tensors smaller than 1 GB."""
     for tensor in (*op.inputs, *op.outputs):
         if min(tensor.shape, default=1) < (0 if tensor.is_constant else 1) or tensor.nbytes >= rules.MAX_OFFSET:
-            return f"{tensor.name!r} has shape {tensor.shape}"
+            return f"{tensor} has shape {tensor.shape}"
     return None
 
 

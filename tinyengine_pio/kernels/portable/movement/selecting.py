@@ -96,7 +96,7 @@ def _progressions(values: Sequence[int]) -> Iterator[tuple[int, int, int]]:
 def gather(op: Op) -> Movement:
     """Indices of int32 or int64 within the axis. Computed ones that are not make the inference fail."""
     (shared, axis), (source, indices) = _gather_axes(op), op.inputs
-    require(indices.dtype.name in ("int32", "int64"), f"{indices.name!r} is {indices.dtype.name}")
+    require(indices.dtype.name in ("int32", "int64"), f"{indices} is {indices.dtype.name}")
     shape = (*source.shape[:axis], *indices.shape[shared:], *source.shape[axis + 1 :])
     batches, outer, choices, picks, inner = gathering(op)
     if indices.is_constant:

@@ -11,7 +11,7 @@ def reshape(op: Op) -> Movement:
     """A shape that is known at compile time (convert with a fixed input shape), with as many elements as the input."""
     source, result, shape = op.inputs[0], op.output, op.optional(1)
     if shape:
-        require(shape.is_constant, f"its shape {shape.name!r} is computed at run time")
+        require(shape.is_constant, f"its shape {shape} is computed at run time")
     require(source.size == result.size, f"it maps shape {source.shape} to {result.shape}")
     return Movement.reading(Layout.dense(result.shape))
 

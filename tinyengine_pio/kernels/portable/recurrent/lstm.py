@@ -81,7 +81,7 @@ def _integer_types(op: Op) -> dict[tuple[int, ...], tuple[str, ...]]:
 def symmetric_int16(op: Op) -> str | None:
     """Zero point 0 for int16 tensors."""
     wrong = [tensor for tensor in (*op.inputs, op.output) if tensor.dtype == np.int16 and tensor.zero_point]
-    return f"{wrong[0].name!r} has zero point {wrong[0].zero_point}" if wrong else None
+    return f"{wrong[0]} has zero point {wrong[0].zero_point}" if wrong else None
 
 
 def _cell_power(op: Op) -> int:

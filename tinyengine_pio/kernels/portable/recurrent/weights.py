@@ -31,7 +31,7 @@ def shapes(expected: Callable[[Op], Mapping[int, tuple[int, ...]]]) -> Rule:
     def rule(op: Op) -> str | None:
         for position, shape in expected(op).items():
             if (tensor := op.optional(position)) and tensor.shape != shape:
-                return f"{tensor.name!r} has shape {tensor.shape}, not {shape}"
+                return f"{tensor} has shape {tensor.shape}, not {shape}"
         return None
 
     return rule
@@ -45,7 +45,7 @@ def operand_types(condition: str, allowed: Callable[[Op], Mapping[tuple[int, ...
         for positions, names in allowed(op).items():
             for tensor in _present(op, positions):
                 if tensor.dtype.name not in names:
-                    return f"{tensor.name!r} is {tensor.dtype.name}"
+                    return f"{tensor} is {tensor.dtype.name}"
         return None
 
     return rule
@@ -54,7 +54,7 @@ def operand_types(condition: str, allowed: Callable[[Op], Mapping[tuple[int, ...
 def constants(*positions: int) -> Rule:
     @rules.stating("Constant weights and biases.")
     def rule(op: Op) -> str | None:
-        return next((f"{t.name!r} is computed at run time" for t in _present(op, positions) if not t.is_constant), None)
+        return next((f"{t} is computed at run time" for t in _present(op, positions) if not t.is_constant), None)
 
     return rule
 
@@ -64,7 +64,7 @@ def scaled(weights: tuple[int, ...], state: tuple[int, ...]) -> Rule:
     def rule(op: Op) -> str | None:
         if fault := next(filter(None, map(rules.quantization_fault, _present(op, weights + state))), None):
             return fault
-        return next((f"{t.name!r} has zero point {t.zero_point}" for t in _present(op, weights) if t.zero_point), None)
+        return next((f"{t} has zero point {t.zero_point}" for t in _present(op, weights) if t.zero_point), None)
 
     return rule
 
@@ -75,7 +75,7 @@ def dynamic_range(*positions: int) -> Rule:
         for tensor in _present(op, positions):
             found = tensor.quantization
             if tensor.dtype == np.int8 and (not found or found.axis != 0 or any(found.zero_points)):
-                return f"{tensor.name!r} is quantised otherwise"
+                return f"{tensor} is quantised otherwise"
         return None
 
     return rule

@@ -21,14 +21,14 @@ def constant_filters(op: Op) -> str | None:
     """Constant weights of 4 dimensions."""
     weights = op.inputs[1]
     if not weights.is_constant:
-        return f"{weights.name!r} is computed at run time"
+        return f"{weights} is computed at run time"
     return None if len(weights.shape) == 4 else _described(op, 1)
 
 
 def centred_int16(op: Op) -> str | None:
     """A zero point of 0 for int16 values."""
     tensors = [tensor for tensor in (*op.inputs[:2], op.output) if tensor.dtype.name == "int16"]
-    return next((f"{t.name!r} has zero point {t.zero_point}" for t in tensors if t.zero_point), None)
+    return next((f"{t} has zero point {t.zero_point}" for t in tensors if t.zero_point), None)
 
 
 def conv_shapes(op: Op) -> str | None:
@@ -69,13 +69,13 @@ def scaled_weights(op: Op) -> str | None:
     if weights.dtype.kind == "f":
         return None
     if not weights.quantization:
-        return f"{weights.name!r} is not quantised"
+        return f"{weights} is not quantised"
     scales, axis = weights.quantization.scales, weights.quantization.axis
     if len(scales) != 1 and (len(scales), axis) != (op.output.shape[-1], channel_axis(op)):
-        return f"{weights.name!r} has {len(scales)} scales along axis {axis}"
+        return f"{weights} has {len(scales)} scales along axis {axis}"
     if len(scales) != 1 and rescales_in_double(op):
-        return f"{weights.name!r} is uint8 with {len(scales)} scales"
-    return next((f"{weights.name!r} has scale {s:g}" for s in scales if not 0 <= s < rules.SCALE_BOUNDS[1]), None)
+        return f"{weights} is uint8 with {len(scales)} scales"
+    return next((f"{weights} has scale {s:g}" for s in scales if not 0 <= s < rules.SCALE_BOUNDS[1]), None)
 
 
 def weight_zero_points(op: Op) -> str | None:
@@ -85,14 +85,14 @@ def weight_zero_points(op: Op) -> str | None:
     may_have_one = op.attrs.get("legacy_uint8") or op.kind in ("FULLY_CONNECTED", "BATCH_MATMUL")
     if any(points) and may_have_one and op.output.dtype.name == "int8":
         return rules.quantization_fault(weights)
-    return next((f"{weights.name!r} has zero point {point}" for point in points if point), None)
+    return next((f"{weights} has zero point {point}" for point in points if point), None)
 
 
 def constant_bias(op: Op) -> str | None:
     """No bias, or a constant for each output channel: int32 for int8, int64 or int32 for int16, or float32."""
     bias = op.optional(2)
     if bias and not bias.is_constant:
-        return f"{bias.name!r} is computed at run time"
+        return f"{bias} is computed at run time"
     if bias and (bias.dtype.name not in BIAS_TYPES[op.output.dtype.name] or bias.size != op.output.shape[-1]):
         return _described(op, 2)
     return None
@@ -118,7 +118,7 @@ def _window_and_channels(op: Op) -> tuple[int, int, int]:
 
 def _described(op: Op, position: int) -> str:
     tensor = op.inputs[position]
-    return f"{tensor.name!r} is {tensor.dtype.name} of shape {tensor.shape}"
+    return f"{tensor} is {tensor.dtype.name} of shape {tensor.shape}"
 
 
 VALUES: tuple[Rule, ...] = (

@@ -24,7 +24,7 @@ def right_operand_type(op: Op) -> str | None:
 def one_right_scale(op: Op) -> str | None:
     """One scale for the right operand of an integer product."""
     scales = len(weight_scales(op))
-    return f"{op.inputs[1].name!r} has {scales} scales" if scales > 1 and op.output.dtype.kind != "f" else None
+    return f"{op.inputs[1]} has {scales} scales" if scales > 1 and op.output.dtype.kind != "f" else None
 
 
 def matrix_shapes(op: Op) -> str | None:

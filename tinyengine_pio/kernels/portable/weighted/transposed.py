@@ -28,7 +28,7 @@ def stated_shape(op: Op) -> str | None:
     """An output of the shape that the first input states."""
     stated = op.inputs[SHAPE].values
     if stated.size != len(op.output.shape) or tuple(stated.ravel().tolist()) != op.output.shape:
-        return f"the output has shape {op.output.shape}, which {op.inputs[SHAPE].name!r} does not state"
+        return f"the output has shape {op.output.shape}, which {op.inputs[SHAPE]} does not state"
     return None
 
 
