@@ -9,16 +9,16 @@ from tinyengine_pio.kernels.tuned.linear import linear_of
 
 def int8_throughout(op: Op) -> str | None:
     """int8 values."""
-    return next((f"{t.name!r} is {t.dtype}" for t in (*op.inputs[:2], op.output) if t.dtype != np.int8), None)
+    return next((f"{t} is {t.dtype}" for t in (*op.inputs[:2], op.output) if t.dtype != np.int8), None)
 
 
 def quantized_activations(op: Op) -> str | None:
     """int8 activations, or int16 ones with zero points of 0."""
     for tensor in (op.inputs[0], op.output):
         if tensor.dtype != op.output.dtype or tensor.dtype.name not in ("int8", "int16"):
-            return f"{tensor.name!r} is {tensor.dtype}"
+            return f"{tensor} is {tensor.dtype}"
         if tensor.dtype == np.int16 and tensor.zero_point:
-            return f"{tensor.name!r} has a zero point"
+            return f"{tensor} has a zero point"
     return None
 
 
