@@ -1,17 +1,15 @@
 """Faults that users of similar tools have reported, where no test of a feature already covers them."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from bench.counter import emulation
+from support.counting import blocks_of_one_inference
 from support.firmware import Case, assert_exact
 from support.models import Builder
 from support.networks import every_operator
-from support.toolchain import CORES, call, gcc, generate, sources
+from support.toolchain import call, gcc, generate, sources
 
-FIRMWARE = Path(emulation.__file__).with_name("one_inference")
 NATIVE_MODES = (
     "optimize=speed",
     "optimize=ram",
@@ -52,16 +50,10 @@ def test_every_native_mode_links_with_libc_alone(tmp_path, mode):
 
 def test_13_channels_are_no_slower_without_builtins(tmp_path):
     generate(tmp_path, {"model": odd_network()}, "cortex-m4")
-    core, plugin = CORES["cortex-m4"], emulation.build_plugin(tmp_path)
+    plugin = emulation.build_plugin(tmp_path)
 
     def instructions(*flags):
-        call(
-            *gcc("cortex-m4"), "-Os", *flags, "-Iout", f"-DINPUT_BYTES={23 * 17 * 3}",
-            "-nostartfiles", "--specs=nano.specs", "-T", FIRMWARE.with_suffix(".ld"),
-            f"-Wl,--gc-sections,--defsym=ROM_AT={core.rom},--defsym=RAM_AT={core.ram}",
-            FIRMWARE.with_suffix(".c"), *sources(tmp_path), "-o", "image.elf", cwd=tmp_path,
-        )  # fmt: skip
-        return emulation.instructions(emulation.executed_blocks(tmp_path / "image.elf", core.machine, plugin))
+        return emulation.instructions(blocks_of_one_inference(tmp_path, "cortex-m4", 23 * 17 * 3, plugin, flags))
 
     assert 0 < instructions("-fno-builtin") <= 1.01 * instructions()
 

@@ -8,10 +8,10 @@ import pytest
 
 from bench.counter import emulation
 from speed.shapes import MODELS, built
-from support.toolchain import CORES, call, gcc, generate, sources
+from support.counting import blocks_of_one_inference
+from support.toolchain import generate
 
 BASELINE = Path(__file__).with_name("baseline.json")
-FIRMWARE = Path(emulation.__file__).with_name("one_inference")
 MEASURES = {
     "cortex-m4": emulation.f4_cycles,
     "cortex-m0plus": emulation.instructions,
@@ -30,13 +30,8 @@ def plugin(tmp_path_factory):
 def measure(name, cpu, folder, plugin):
     data, input_bytes = built(name)
     generate(folder, {"model": data}, cpu)
-    call(
-        *gcc(cpu), "-Os", "-ffunction-sections", "-fdata-sections", "-Iout", f"-DINPUT_BYTES={input_bytes}",
-        "-nostartfiles", "--specs=nano.specs", "-T", FIRMWARE.with_suffix(".ld"),
-        f"-Wl,--gc-sections,--defsym=ROM_AT={CORES[cpu].rom},--defsym=RAM_AT={CORES[cpu].ram}",
-        FIRMWARE.with_suffix(".c"), *sources(folder), "-o", "image.elf", cwd=folder,
-    )  # fmt: skip
-    return MEASURES[cpu](emulation.executed_blocks(folder / "image.elf", CORES[cpu].machine, plugin))
+    cflags = ["-ffunction-sections", "-fdata-sections"]
+    return MEASURES[cpu](blocks_of_one_inference(folder, cpu, input_bytes, plugin, cflags))
 
 
 def record(name, cpu, count):
