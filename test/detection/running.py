@@ -3,7 +3,7 @@
 import numpy as np
 
 from support import image
-from support.firmware import MAX_STACK, OUTCOME
+from support.firmware import MAX_STACK, OUTCOME, arenas_in
 from support.toolchain import generate
 
 ROOM = 128
@@ -25,8 +25,7 @@ def detect(folder, models, cpu, options, records, queries):
     (folder / "cases.h").write_text(f"{code}static const test_case cases[] = {{\n{cases}}};\n")
     arrays = [array for name in models for record in records[name] for array in record]
     (folder / "inputs.bin").write_bytes(b"".join(array.tobytes() for array in arrays))
-    arenas = {"tinyengine_shared" if m["arena"] == "shared" else f"te_{m['name']}" for m in report["models"]}
-    image.build(folder, cpu, [f"{arena}_arena" for arena in sorted(arenas)])
+    image.build(folder, cpu, arenas_in(report))
     assert image.run(folder, cpu) is None
     with (folder / "outputs.bin").open("rb") as produced:
         return {name: [_answers(produced, queries) for _ in records[name]] for name in models}, report

@@ -8,7 +8,7 @@ import pytest
 
 from support import firmware, oracle
 from support.flatbuffer import pack, unpack
-from support.forcing import assert_candidates_exact, one_of_each_kind
+from support.forcing import assert_candidates_exact, kernels_in, one_of_each_kind
 from support.models import Builder
 from support.toolchain import generate
 from tinyengine_pio.frontend import read_model
@@ -84,8 +84,7 @@ def test_every_dsp_tile_unpacks_exactly():
 def test_portable_kernels_read_packed_weights(cpu):
     cases = models([INT4, INT2]) | models([UINT4], ["odd"])
     report = firmware.assert_exact(cases, cpu, ["backend=reference"])
-    kernels = {layer["kernel"] for model in report["models"] for layer in model["layers"]}
-    assert kernels >= {"conv_packed_c", "depthwise_packed_c", "dense_packed_c"}
+    assert kernels_in(report) >= {"conv_packed_c", "depthwise_packed_c", "dense_packed_c"}
 
 
 @pytest.mark.parametrize(

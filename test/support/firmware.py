@@ -26,7 +26,7 @@ from support.oracle import records_for
 from support.oracle import run as run_oracle
 from support.toolchain import CPUS, generate
 
-__all__ = ["CPUS", "Case", "assert_exact", "c_name"]
+__all__ = ["CPUS", "Case", "arenas_in", "assert_exact", "c_name"]
 
 MAX_STACK = 512
 OUTCOME = struct.Struct("<iII")  # as in harness.h
@@ -82,7 +82,7 @@ def assert_exact(models, cpu, options=(), *, oracle="tflite-micro", cflags=(), t
         arrays = [array for script in scripts for record in script.inputs for array in record]
         (folder / "inputs.bin").write_bytes(b"".join(array.tobytes() for array in arrays))
         (folder / "outputs.bin").write_bytes(b"")
-        image.build(folder, cpu, _arenas(report), cflags)
+        image.build(folder, cpu, arenas_in(report), cflags)
         crash = image.run(folder, cpu)
         with (folder / "outputs.bin").open("rb") as produced:
             failures = list(_failures(scripts, produced, crash, tolerance))
@@ -100,7 +100,7 @@ def _script(label, case, options, oracle):
     return _Script(label, inputs + inputs[:2], outputs + outputs[:2], len(inputs), "keep_inputs=true" in options)
 
 
-def _arenas(report):
+def arenas_in(report):
     names = ("tinyengine_shared" if model["arena"] == "shared" else f"te_{model['name']}" for model in report["models"])
     return [f"{name}_arena" for name in dict.fromkeys(names)]
 
