@@ -4,11 +4,9 @@ import pytest
 
 from support.models import Builder
 from support.program import run_main
-from support.toolchain import generate
-from tinyengine_pio.compiler import compile_models
+from support.toolchain import compile_model, generate
 from tinyengine_pio.config import load_options
 from tinyengine_pio.errors import OptionError, UnsupportedError
-from tinyengine_pio.targets import TARGETS, Board
 
 FUNCTIONS = """
 #include <tinyengine.h>
@@ -69,9 +67,8 @@ def test_refusals(tmp_path, settings, last_type, error, message):
     b = Builder()
     y = b.op("CUSTOM", [b.input((4,))], [b.tensor((4,))], custom_code="First")
     y = b.op("CUSTOM", [y], [b.tensor((4,), last_type)], custom_code="Second")
-    (tmp_path / "m.tflite").write_bytes(b.build(y))
     with pytest.raises(error, match=message):
-        compile_models(load_options([tmp_path / "m.tflite"], None, settings), TARGETS["host"], Board())
+        compile_model(tmp_path / "m.tflite", b.build(y), "host", settings)
 
 
 def test_mapping_in_a_file(tmp_path):

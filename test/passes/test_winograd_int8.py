@@ -8,11 +8,8 @@ import pytest
 from support import oracle
 from support.models import Builder
 from support.program import c_values, run_main
-from support.toolchain import generate
-from tinyengine_pio.compiler import compile_models
-from tinyengine_pio.config import load_options
+from support.toolchain import compile_model, generate
 from tinyengine_pio.errors import OptionError
-from tinyengine_pio.targets import TARGETS, Board
 
 SHAPE = (1, 8, 8, 16)
 IMAGES = np.random.default_rng(0).integers(-128, 128, (3, *SHAPE), np.int8)
@@ -33,8 +30,7 @@ def calibration(tmp_path):
 @pytest.fixture
 def build(tmp_path):
     def build(data, *settings):
-        (tmp_path / "m.tflite").write_bytes(data)
-        return compile_models(load_options([tmp_path / "m.tflite"], None, settings), TARGETS["cortex-m4"], Board())
+        return compile_model(tmp_path / "m.tflite", data, "cortex-m4", settings)
 
     return build
 

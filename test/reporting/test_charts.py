@@ -5,16 +5,13 @@ from itertools import combinations, pairwise
 import pytest
 
 from support.networks import classifier, random_graph
-from tinyengine_pio.compiler import compile_models
-from tinyengine_pio.config import load_options
+from support.toolchain import compile_model
 from tinyengine_pio.reporting.occupancy import arena_blocks
 from tinyengine_pio.reporting.tradeoff import frontier
-from tinyengine_pio.targets import TARGETS, Board
 
 
 def build(folder, data, *settings):
-    (folder / "net.tflite").write_bytes(data)
-    return compile_models(load_options([folder / "net.tflite"], None, settings), TARGETS["cortex-m4"], Board())
+    return compile_model(folder / "net.tflite", data, "cortex-m4", settings)
 
 
 @pytest.mark.parametrize(

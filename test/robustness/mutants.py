@@ -8,18 +8,10 @@ import numpy as np
 from cases import arithmetic, boxes, elementwise, filters, movement, recurrent, reductions, weighted
 from support.flatbuffer import DTYPES, pack, unpack
 from support.networks import random_graph
-from tinyengine_pio.compiler import compile_models
-from tinyengine_pio.config import load_options
-from tinyengine_pio.targets import TARGETS, Board
 
 INTEGERS = (-(2**31), -129, -5, -2, -1, 0, 1, 2, 3, 4, 7, 127, 255, 256, 32768, 65536, 2**24, 2**31 - 1)
 REALS = (0.0, -1.0, np.nan, np.inf, 1e-45, 1e-38, 1e-20, 1e-9, 1e-4, 1.0, 300.0, 1e9, 1e20, 3e38)
 SIZES = (0, 1, 2, 3, 5, 300, 70_000, 3_000_000, 2**31 - 1)
-
-
-def compile_model(path, data, cpu, options=()):
-    path.write_bytes(data)
-    return compile_models(load_options([path], None, options), TARGETS[cpu], Board())
 
 
 @cache

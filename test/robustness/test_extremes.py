@@ -5,9 +5,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from robustness.mutants import compile_model
 from support.firmware import assert_exact
 from support.models import Builder
+from support.toolchain import compile_model
 from tinyengine_pio.errors import ModelError, UnsupportedError
 
 

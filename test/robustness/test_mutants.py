@@ -3,8 +3,9 @@
 import pytest
 
 from robustness import originals
-from robustness.mutants import compile_model, mutant
+from robustness.mutants import mutant
 from robustness.running import assert_safe_and_exact
+from support.toolchain import compile_model
 from tinyengine_pio.errors import Refusal
 from tinyengine_pio.frontend import read_model
 

@@ -9,6 +9,9 @@ from dataclasses import dataclass
 import pytest
 
 from tinyengine_pio.cli import main
+from tinyengine_pio.compiler import compile_models
+from tinyengine_pio.config import load_options
+from tinyengine_pio.targets import TARGETS, Board
 
 STRICT = ("-Wall", "-Wextra", "-Werror")
 HUNG_AFTER_SECONDS = 120
@@ -70,6 +73,12 @@ def generate(folder, models, cpu, options=()):
     if status:
         pytest.fail(f"tinyengine refused to compile for {cpu}:\n{errors.getvalue()}", pytrace=False)
     return json.loads((folder / "out" / "report.json").read_text())
+
+
+def compile_model(path, data, cpu, options=()):
+    """Writes the model to `path` and returns its build, in memory. Unlike `generate`, it lets a refusal through."""
+    path.write_bytes(data)
+    return compile_models(load_options([path], None, options), TARGETS[cpu], Board())
 
 
 def sources(folder):

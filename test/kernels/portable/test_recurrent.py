@@ -9,10 +9,8 @@ from support.firmware import assert_exact
 from support.flatbuffer import pack, schema, unpack
 from support.models import Builder
 from support.oracle import run
-from tinyengine_pio.compiler import compile_models
-from tinyengine_pio.config import load_options
+from support.toolchain import compile_model
 from tinyengine_pio.errors import Refusal
-from tinyengine_pio.targets import TARGETS, Board
 
 
 def every_model():
@@ -94,6 +92,5 @@ def test_refusals(tmp_path, layer, kind, position, field, value, message):
     else:
         tensor = b.graph.tensors[operator.inputs[position]]
         setattr(tensor if hasattr(tensor, field) else tensor.quantization, field, value)
-    (tmp_path / "m.tflite").write_bytes(b.build(y))
     with pytest.raises(Refusal, match=message):
-        compile_models(load_options([tmp_path / "m.tflite"], None, []), TARGETS["host"], Board())
+        compile_model(tmp_path / "m.tflite", b.build(y), "host")
