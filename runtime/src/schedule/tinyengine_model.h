@@ -6,6 +6,9 @@
 #include <stdint.h>
 #include <string.h>
 
+/* For copying and filling tensors of any type. */
+typedef uint32_t __attribute__((may_alias)) tinyengine_word;
+
 #define TINYENGINE_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define TINYENGINE_SECTION(name) __attribute__((section(name)))
 

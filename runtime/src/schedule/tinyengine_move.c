@@ -1,11 +1,10 @@
 #include "tinyengine_move.h"
-
-typedef uint32_t __attribute__((may_alias)) word; /* the tensor may have any type */
+#include "tinyengine_model.h"
 
 void tinyengine_move(void *destination, const void *source, uint32_t words)
 {
-    word *to = (word *)destination;
-    const word *from = (const word *)source;
+    tinyengine_word *to = (tinyengine_word *)destination;
+    const tinyengine_word *from = (const tinyengine_word *)source;
     if (to < from) {
         while (words--) *to++ = *from++;
         return;

@@ -1,23 +1,22 @@
 #include "tinyengine_window.h"
-
-typedef uint32_t __attribute__((may_alias)) word; /* the row of padding is read as the tensor's type */
+#include "tinyengine_model.h"
 
 void tinyengine_window_rows(const tinyengine_window *window, const void *tensor, int32_t y, const void **rows)
 {
     const void **end = rows + window->taps;
     uint32_t row = (uint32_t)(y * window->stride - window->pad); /* rows above the image wrap to large numbers */
-    word *unfilled = NULL;
+    tinyengine_word *unfilled = NULL;
     do {
         if (row < window->height) {
             uint32_t slot = row < window->slots ? row : row % window->slots;
             *rows = (const uint8_t *)tensor + slot * window->row_bytes;
         } else {
-            *rows = unfilled = (word *)window->pad_row;
+            *rows = unfilled = (tinyengine_word *)window->pad_row;
         }
         row += (uint32_t)window->dilation;
     } while (++rows != end);
     if (unfilled) {
-        const word pattern = window->pad_word, *last = unfilled + (window->row_bytes - 1) / 4;
+        const tinyengine_word pattern = window->pad_word, *last = unfilled + (window->row_bytes - 1) / 4;
         do *unfilled = pattern;
         while (unfilled++ != last);
     }
