@@ -8,7 +8,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tinyengine_pio.calibration.real_values import converted
 from tinyengine_pio.calibration.softmax import softmax
-from tinyengine_pio.ir.fixed_point import activation_range, rescale, rescale_sums, rescales_in_double
+from tinyengine_pio.ir.fixed_point import (
+    activation_range,
+    rescale,
+    rescale_sums,
+    rescales_in_double,
+    round_all_half_away,
+)
 from tinyengine_pio.ir.graph import Array, Op
 from tinyengine_pio.kernels.portable.elementwise import conversion, operators, tables
 from tinyengine_pio.kernels.portable.movement.operators import movement_of
@@ -83,7 +89,7 @@ def _requantized(op: Op, sums: Array) -> Array:
     sums = sums.astype(np.int64) + (bias.values.ravel() if bias else 0)
     if rescales_in_double(op):
         real = sums * (op.inputs[0].scale * op.inputs[1].scale / op.output.scale)
-        steps = np.trunc(real + np.copysign(0.5, real))
+        steps = round_all_half_away(real)
     else:
         steps = rescale_sums(op, sums)
     return _clamped(op, steps + op.output.zero_point)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tinyengine_pio.ir.fixed_point import round_all_half_away
 from tinyengine_pio.ir.graph import Array, Tensor
 
 
@@ -19,7 +20,7 @@ def to_stored(real: Array, tensor: Tensor) -> Array:
             return real.astype(tensor.dtype)
         steps = (real.astype(np.float32) / np.float32(tensor.scale)).astype(np.float64)
     limits = np.iinfo(tensor.dtype)
-    rounded: Array = np.trunc(steps + np.copysign(0.5, steps)) + tensor.zero_point
+    rounded: Array = round_all_half_away(steps) + tensor.zero_point
     return rounded.clip(limits.min, limits.max).astype(tensor.dtype)
 
 

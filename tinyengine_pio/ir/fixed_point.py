@@ -19,6 +19,11 @@ def round_half_away(value: float) -> int:
     return whole + (int(math.copysign(1, value)) if abs(value - whole) >= 0.5 else 0)
 
 
+def round_all_half_away(values: Array) -> Array:
+    """The results keep the values' type."""
+    return np.asarray(np.trunc(values + np.copysign(0.5, values)))
+
+
 def quantize_multiplier(real: float) -> tuple[int, int]:
     """(multiplier, shift) with real = multiplier * 2**(shift - 31)."""
     fraction, shift = math.frexp(real)

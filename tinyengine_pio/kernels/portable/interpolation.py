@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tinyengine_pio.ir.fixed_point import round_all_half_away
 from tinyengine_pio.ir.graph import Array
 
 F32 = np.float32
@@ -17,7 +18,7 @@ def libm(function: Callable[[Array], Array], x: Array) -> Array:
 
 
 def nearest(x: Array) -> Array:
-    return np.asarray(np.trunc(x.astype(np.float64) + np.copysign(0.5, x)), F32)
+    return round_all_half_away(x.astype(np.float64)).astype(F32)
 
 
 def knots(curve: Callable[[Array], Array], inputs: Array, outputs: Array) -> Array:

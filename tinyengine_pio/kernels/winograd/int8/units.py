@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tinyengine_pio.ir.fixed_point import activation_range
+from tinyengine_pio.ir.fixed_point import activation_range, round_all_half_away
 from tinyengine_pio.ir.graph import Array, Op
 
 KIND = "WINOGRAD_CONV_2D"
@@ -154,6 +154,4 @@ def _framed(images: Array, top: int, left: int, height: int, width: int) -> Arra
 
 
 def _rounded(values: Array, low: int, high: int) -> Array:
-    """Halves go away from zero."""
-    whole: Array = np.trunc(values + np.copysign(0.5, values)).clip(low, high).astype(np.int64)
-    return whole
+    return round_all_half_away(values).clip(low, high).astype(np.int64)
