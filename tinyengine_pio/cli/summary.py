@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from tinyengine_pio.targets import Isa, Target
+from tinyengine_pio.reporting.wording import milliseconds, work_unit
+from tinyengine_pio.targets import Target
 
 
 def summary_lines(report: Mapping[str, Any], target: Target, clock_hz: int | None) -> Iterator[str]:
     for model in report["models"]:
         figures = [f"RAM {model['ram_bytes']:,} B", f"flash {model['flash_bytes']:,} B"]
-        if target.isa is not Isa.PORTABLE:
+        if work_unit(target):
             figures.append(_estimate(model["cycles"], target, clock_hz))
         yield f"tinyengine: {model['name']}: {', '.join(figures)}"
-        if "last_push_cycles" in model and target.isa is not Isa.PORTABLE:
+        if "last_push_cycles" in model and work_unit(target):
             slowest, last = (_estimate(model[f"{push}_push_cycles"], target, clock_hz) for push in ("slowest", "last"))
             yield f"tinyengine: {model['name']}: slowest push before the last: {slowest}"
             yield f"tinyengine: {model['name']}: last push: {last}"
@@ -21,10 +22,8 @@ def summary_lines(report: Mapping[str, Any], target: Target, clock_hz: int | Non
 
 
 def _estimate(cycles: int, target: Target, clock_hz: int | None) -> str:
-    counts_cycles = target.isa is Isa.DSP  # other cores have no timing model, so theirs is a count of instructions
+    unit = work_unit(target)
     if clock_hz is None:
-        return f"estimated {cycles:,} {'cycles' if counts_cycles else 'instructions'} on {target.cpu}"
-    milliseconds = 1000 * cycles / clock_hz
-    shown = f"{milliseconds:,.1f}" if milliseconds >= 1 else f"{milliseconds:.3f}"
-    caveat = "" if counts_cycles else " (at one cycle an instruction)"
-    return f"estimated {shown} ms on {target.cpu} at {clock_hz / 1e6:g} MHz{caveat}"
+        return f"estimated {cycles:,} {unit} on {target.cpu}"
+    caveat = "" if unit == "cycles" else " (at one cycle an instruction)"
+    return f"estimated {milliseconds(cycles, clock_hz)} ms on {target.cpu} at {clock_hz / 1e6:g} MHz{caveat}"

@@ -22,15 +22,18 @@ def work_unit(target: Target) -> str | None:
     return {Isa.DSP: "cycles", Isa.PORTABLE: None}.get(target.isa, "instructions")
 
 
+def milliseconds(cycles: int, clock_hz: int) -> str:
+    time = 1000 * cycles / clock_hz
+    return f"{time:,.1f}" if time >= 1 else f"{time:.3f}"
+
+
 def duration(cycles: int, target: Target, clock_hz: int | None) -> str:
     unit = work_unit(target)
     text = f"{cycles:,} {unit}"
     if clock_hz is None:
         return text
-    milliseconds = 1000 * cycles / clock_hz
-    shown = f"{milliseconds:,.1f}" if milliseconds >= 1 else f"{milliseconds:.3f}"
     caveat = "" if unit == "cycles" else " and one cycle an instruction"
-    return f"{text}, {shown} ms at {clock_hz / 1e6:g} MHz{caveat}"
+    return f"{text}, {milliseconds(cycles, clock_hz)} ms at {clock_hz / 1e6:g} MHz{caveat}"
 
 
 def totals(model: Mapping[str, Any], target: Target, clock_hz: int | None) -> list[tuple[str, str, str]]:
