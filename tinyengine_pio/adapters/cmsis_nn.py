@@ -43,7 +43,7 @@ def flags_naming(library: Library | None, generated: Path) -> list[str]:
 
 
 def archives(env: Environment, library: Library, objects: Path) -> list[Any]:
-    sources = [path for path in library.sources if not _zephyr_builds(env, path)]
+    sources = _not_built_by_zephyr(env, library.sources)
     if not sources:
         return []
     private = env.Clone()
@@ -102,10 +102,9 @@ def _on_include_path(env: Environment) -> Iterator[Path]:
             yield folder
 
 
-def _zephyr_builds(env: Environment, source: Path) -> bool:
+def _not_built_by_zephyr(env: Environment, sources: Sequence[Path]) -> list[Path]:
     """Zephyr links all of what it builds, so a second copy would clash. Its switches follow the folders of Source/."""
     config = Path(env.subst("$BUILD_DIR"), "zephyr", ".config")
-    if not config.is_file():
-        return False
-    switch = f"CONFIG_CMSIS_NN_{source.parent.name.removesuffix('Functions').upper()}=y"
-    return switch in config.read_text(encoding="utf-8").splitlines()
+    switches = config.read_text(encoding="utf-8").splitlines() if config.is_file() else []
+    groups = {path: path.parent.name.removesuffix("Functions").upper() for path in sources}
+    return [path for path, group in groups.items() if f"CONFIG_CMSIS_NN_{group}=y" not in switches]

@@ -20,7 +20,11 @@ _BAD_HEADER = (ValueError, TypeError, SyntaxError, TokenError, OverflowError, Me
 
 
 def read_records(path: Path, graph: Graph) -> list[Record]:
-    arrays = read_arrays(path)
+    return records_in(path, read_arrays(path), graph)
+
+
+def records_in(path: Path, arrays: Mapping[str, Array], graph: Graph) -> list[Record]:
+    """`arrays` were read from `path`, which the messages name."""
     keys = _input_keys(path, arrays, len(graph.inputs))
     columns = []
     for key, tensor in zip(keys, graph.inputs, strict=True):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tinyengine_pio.calibration.real_values import to_real
-from tinyengine_pio.calibration.records import Record, read_arrays, read_records
+from tinyengine_pio.calibration.records import Record, read_arrays, records_in
 from tinyengine_pio.errors import OptionError
 from tinyengine_pio.ir.graph import Array, Graph, Tensor
 
@@ -26,7 +26,8 @@ class Samples:
 
 
 def read_samples(path: Path, graph: Graph) -> Samples:
-    records, labels = read_records(path, graph), read_arrays(path).get("label")
+    arrays = read_arrays(path)
+    records, labels = records_in(path, arrays, graph), arrays.get("label")
     if labels is None:
         return Samples(records)
     if labels.dtype.kind not in "iub" or labels.size != len(records) or (labels < 0).any():
