@@ -7,11 +7,9 @@ from tinyengine_pio.emitter.compat import compat_files
 from tinyengine_pio.emitter.compiled import CompiledModel
 from tinyengine_pio.emitter.model_header import model_header
 from tinyengine_pio.emitter.model_source import model_source
-from tinyengine_pio.emitter.runtime_files import runtime_files
+from tinyengine_pio.emitter.runtime_files import PUBLIC_HEADERS, runtime_files
 from tinyengine_pio.emitter.sections import with_functions_in
 from tinyengine_pio.emitter.templates import render
-
-PUBLIC_HEADERS = ("tinyengine.h", "tinyengine_api.h", "tinyengine_bitserial.h")
 
 
 def source_files(models: Sequence[CompiledModel]) -> dict[str, str]:
@@ -29,6 +27,6 @@ def source_files(models: Sequence[CompiledModel]) -> dict[str, str]:
         files["tinyengine_kernels.S"] = render("kernels.S.j2", routines=routines, target=target, section=code)
     if checks:
         files["tinyengine_section_checks.S"] = render("section_checks.S.j2", sections=checks.values())
-    for name, text in runtime_files(['#include "tinyengine.h"', *files.values()]).items():
+    for name, text in runtime_files(files.values()).items():
         files[name] = with_functions_in(code, text) if code and name not in PUBLIC_HEADERS else text
     return files
